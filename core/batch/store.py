@@ -1,0 +1,213 @@
+"""A run's folder, written so that a crash at any moment loses only the image in hand.
+
+    run.json        format, settings and versions; written once
+    renders.jsonl   a line for each render: its rows' labels, and its images with their scores
+    images/
+
+Images reach the disk before the line that names them, and a line counts only when it is whole.
+Rows are the product of a line's labels and images, so a render's rows exist together or not at all.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...errors import EpigError
+from .plan import Job, Json, Plan, digest
+
+FORMAT = 1
+MANIFEST = "run.json"
+JOURNAL = "renders.jsonl"
+MAX_NAME = 80
+
+
+@dataclass(frozen=True)
+class Run:
+    """A folder read back. `rows` are in the plan's order; an unfinished run has under `planned`."""
+
+    folder: Path
+    settings: Json
+    versions: Json
+    planned: int
+    rows: list[Json]
+    kind: str = "benchmark"
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image file's bytes, and what its rows should record about it."""
+
+    data: bytes
+    fields: Json
+    suffix: str = ".png"
+
+
+def load_run(folder: str | os.PathLike[str]) -> Run:
+    """Read a run, finished or not, even while it is being written."""
+    folder = Path(folder)
+    manifest = _read_manifest(folder)
+    rows = [
+        {**labels, **image}
+        for render in _read_journal(folder).values()
+        for labels in render["labels"]
+        for image in render["images"]
+    ]
+    rows.sort(key=lambda row: row["id"])
+    settings, versions = manifest["settings"], manifest["versions"]
+    return Run(folder, settings, versions, manifest["planned"], rows, manifest["kind"])
+
+
+def check_name(name: str) -> str:
+    """A run's name, if it is safe as one folder name on every system."""
+    if len(name) > MAX_NAME or ".." in name or not re.fullmatch(r"\w[\w .-]*", name):
+        raise EpigError(
+            f"{name!r} cannot name a run. Use up to {MAX_NAME} letters, digits, spaces, '-', '_' "
+            "and single dots, starting with a letter or digit: it is a name, not a path."
+        )
+    return name
+
+
+def runs_named(parent: Path, name: str) -> list[Path]:
+    """The folders of all runs with this name, oldest first."""
+    found = parent.glob(f"{check_name(name)}-{'[0-9a-f]' * 10}/{MANIFEST}")
+    return [path.parent for path in sorted(found, key=lambda path: path.stat().st_mtime)]
+
+
+@contextmanager
+def open_store(parent: Path, name: str, plan: Plan, versions: Json) -> Iterator[Store]:
+    """Start or resume `plan`, as its only writer, in a folder named after its fingerprint."""
+    from filelock import FileLock, Timeout
+
+    folder = parent / f"{check_name(name)}-{plan.fingerprint()[:10]}"
+    try:
+        (folder / "images").mkdir(parents=True, exist_ok=True)
+        # The system drops this lock when its process dies, so a crash never leaves it held.
+        lock = FileLock(folder / ".lock").acquire(timeout=0)
+    except Timeout:
+        raise EpigError(
+            f"Another process is working on this run, in {folder}. Let it finish, or stop it and "
+            "start again to resume."
+        ) from None
+    except OSError as error:
+        raise EpigError(f"Cannot write to {folder}: {error.strerror}. Choose another.") from error
+    with lock:
+        if not (folder / MANIFEST).exists():
+            manifest = {
+                "format": FORMAT,
+                "kind": plan.kind,
+                "token": str(uuid.uuid4()),
+                "planned": plan.planned,
+                "settings": plan.settings,
+                "versions": versions,
+                "setup": plan.setup,
+            }
+            write_whole(folder / MANIFEST, _encode(manifest, indent=2))
+        yield Store(folder, plan)
+
+
+class Store:
+    """The writing side of a run's folder. Get one from `open_store`."""
+
+    def __init__(self, folder: Path, plan: Plan) -> None:
+        self.folder = folder
+        self.plan = plan
+        self.token: str = _read_manifest(folder)["token"]
+        renders = _finished(folder)
+        self._done = set(renders)
+        # Drop a torn line, and renders whose images are gone, before anything is appended.
+        write_whole(folder / JOURNAL, b"".join(_encode(render) for render in renders.values()))
+
+    def pending(self) -> list[Job]:
+        return [job for job in self.plan.jobs if job.key not in self._done]
+
+    def save(self, job: Job, pictures: Sequence[Picture]) -> None:
+        if job.key in self._done:
+            return
+        images = []
+        for index, picture in enumerate(pictures):
+            number = f"-{index + 1}" if index else ""
+            path = f"images/{job.labels[0]['id']:05}-{job.key[:8]}{number}{picture.suffix}"
+            write_whole(self.folder / path, picture.data)
+            images.append({**picture.fields, "image": path})
+        line = _encode({"key": job.key, "labels": job.labels, "images": images})
+        _write(self.folder / JOURNAL, "ab", line)
+        self._done.add(job.key)
+
+    def copy_from(self, other: Path) -> int:
+        """Copy pending renders that another run made with the very same setup and values."""
+        if other == self.folder or digest(_read_manifest(other)["setup"]) != digest(self.plan.setup):
+            return 0
+        renders = _finished(other)
+        jobs = [job for job in self.pending() if job.key in renders]
+        for job in jobs:
+            files = [(other / image["image"], image) for image in renders[job.key]["images"]]
+            self.save(job, [Picture(path.read_bytes(), row, path.suffix) for path, row in files])
+        return len(jobs)
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Replace a file in one step, so that no reader ever sees part of it."""
+    partial = path.with_name(f".{path.name}.part")
+    _write(partial, "wb", data)
+    partial.replace(path)
+
+
+def _write(path: Path, mode: str, data: bytes) -> None:
+    with path.open(mode) as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _encode(value: Json, indent: int | None = None) -> bytes:
+    return (json.dumps(value, allow_nan=False, indent=indent) + "\n").encode("ascii")
+
+
+def _read_manifest(folder: Path) -> Json:
+    path = folder / MANIFEST
+    if not path.is_file():
+        inside = ", ".join(sorted(str(found.parent) for found in folder.glob(f"*/{MANIFEST}")))
+        fix = f"Name one of the runs inside it: {inside}" if inside else "Name a run's folder."
+        raise EpigError(f"{folder} is not an EPIG run: it has no {MANIFEST}. {fix}")
+    try:
+        manifest: Json = json.loads(path.read_bytes())
+        newer = manifest["format"] > FORMAT
+        if not newer and {"kind", "token", "planned", "settings", "versions", "setup"} - {*manifest}:
+            raise ValueError("an entry is missing")
+    except (ValueError, KeyError, TypeError) as error:
+        raise EpigError(
+            f"{path} is damaged ({error}). Delete that file and start the same run again: "
+            "its finished images are kept."
+        ) from error
+    if newer:
+        raise EpigError(f"{folder} was written by a newer EPIG. Update EPIG to open it.")
+    return manifest
+
+
+def _read_journal(folder: Path) -> dict[str, Json]:
+    renders = {}
+    if (folder / JOURNAL).exists():
+        with (folder / JOURNAL).open("rb") as lines:
+            for line in lines:
+                try:
+                    render = json.loads(line)
+                    renders[render["key"]] = render
+                except (ValueError, KeyError, TypeError):
+                    continue  # Torn by a crash: that render counts as not made.
+    return renders
+
+
+def _finished(folder: Path) -> dict[str, Json]:
+    present = {f"images/{path.name}" for path in folder.glob("images/*")}
+    return {
+        key: render
+        for key, render in _read_journal(folder).items()
+        if all(image["image"] in present for image in render["images"])
+    }
