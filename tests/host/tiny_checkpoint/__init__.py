@@ -107,7 +107,7 @@ class TinyCheckpoint:
     FUNCTION = "load"
 
     @classmethod
-    def INPUT_TYPES(cls):  # noqa: N802
+    def INPUT_TYPES(cls):
         return {"required": {"ckpt_name": ("STRING", {"default": "tiny"})}}
 
     def load(self, ckpt_name):
