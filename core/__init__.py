@@ -1,0 +1,1 @@
+"""Everything EPIG does, with no knowledge of ComfyUI."""

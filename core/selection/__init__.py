@@ -1,0 +1,1 @@
+"""Choosing descriptors for a target."""

@@ -1,0 +1,1 @@
+"""The word data that EPIG ships, and readers for the files that users bring."""

@@ -1,0 +1,3 @@
+"""The prompt nodes."""
+
+NODES: list[type] = []
