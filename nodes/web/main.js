@@ -1,0 +1,24 @@
+// Gives every EPIG node its panel, and keeps the panels in step with the graph.
+import { app } from "../../scripts/app.js";
+import { element } from "./dom.js";
+import { Panel } from "./panel.js";
+
+// A value can change with no callback (undo, a link, another extension), so the panels look for themselves.
+const SYNC_MS = 150;
+const panels = new WeakMap();
+
+function syncPanels() {
+  for (const node of app.canvas?.graph?.nodes ?? []) panels.get(node)?.sync();
+}
+
+app.registerExtension({
+  name: "EPIG",
+  init() {
+    const href = new URL("epig.css", import.meta.url);
+    document.head.append(Object.assign(element("link"), { rel: "stylesheet", href }));
+    setInterval(syncPanels, SYNC_MS);
+  },
+  nodeCreated(node) {
+    if (node.comfyClass?.startsWith("EPIG_")) panels.set(node, new Panel(node));
+  },
+});

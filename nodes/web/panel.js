@@ -1,0 +1,48 @@
+// The one extra widget of an EPIG node. It comes last and is never saved or sent to the server.
+import { app } from "../../scripts/app.js";
+import { AdvancedToggle } from "./advanced.js";
+import { ResultCard } from "./card.js";
+import { element } from "./dom.js";
+import { Pad, hasPad } from "./pad.js";
+
+const MARGIN = 8;
+const GAP = 6;
+const MIN_WIDTH = 320;
+
+export class Panel {
+  constructor(node) {
+    this.node = node;
+    this.card = new ResultCard(() => node.setDirtyCanvas(true, true));
+    this.parts = [new AdvancedToggle(node), ...(hasPad(node) ? [new Pad(node)] : []), this.card];
+    this.element = element("div", "epig-panel", ...this.parts.map((part) => part.element));
+    this.element.style.gap = `${GAP}px`;
+
+    const widget = node.addDOMWidget("epig_panel", "epig_panel", this.element, {
+      serialize: false, // keeps it out of the API graph
+      hideInPanel: true,
+      hideOnZoom: false,
+      margin: MARGIN,
+      getMinHeight: () => this.height(),
+    });
+    widget.serialize = false; // keeps it out of widgets_values
+    node.setSize([Math.max(node.size[0], MIN_WIDTH), node.computeSize()[1]]);
+
+    const onExecuted = node.onExecuted;
+    node.onExecuted = (output, ...rest) => {
+      onExecuted?.call(node, output, ...rest);
+      this.card.show(output?.epig);
+    };
+  }
+
+  height() {
+    const heights = this.parts.map((part) => part.height).filter(Boolean);
+    return heights.reduce((sum, height) => sum + height + GAP, 2 * MARGIN - GAP);
+  }
+
+  sync() {
+    for (const part of this.parts) part.sync?.();
+    // The host keeps outputs across undo and tab changes, which make the nodes anew.
+    const { graph, id } = this.node;
+    this.card.show(app.nodeOutputs?.[graph.isRootGraph ? id : `${graph.id}:${id}`]?.epig);
+  }
+}
