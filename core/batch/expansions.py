@@ -1,0 +1,81 @@
+"""The prompts of the LLM baseline: one expansion for each base prompt and emotion.
+
+The 40 in expansions.csv are model-written, in the manner of the paper's Table 2, and were not
+tuned against any scorer. They are not the ones behind the paper's figures.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ...errors import EpigError, quoted
+from ...lexicon.table import read_table
+
+SHIPPED = Path(__file__).with_name("expansions.csv")
+COLUMNS = ("base_prompt|prompt", "emotion", "expanded_prompt|expansion")
+_NAMED = 10  # missing prompts that a message spells out
+
+Pair = tuple[str, str]
+
+
+def load_expansions(path: str | Path | None, prompts: Iterable[str], emotions: Iterable[str]) -> dict[Pair, str]:
+    """The expansion of every (prompt, emotion), from `path` or else from the shipped file.
+
+    Rows match on their whole text, apart from letter case, spacing and a final full stop: a
+    near match could put another scene's picture under a prompt's name.
+    """
+    prompts, emotions = list(dict.fromkeys(prompts)), list(dict.fromkeys(emotions))
+    table = _read(Path(path) if path else SHIPPED)
+    found: dict[Pair, str] = {}
+    missing: dict[str, list[str]] = {}
+    for prompt in prompts:
+        for emotion in emotions:
+            rows = table.get((_key(prompt), _key(emotion)), {})
+            if len(rows) > 1:
+                raise EpigError(
+                    f"There are different expansions of {quoted(prompt)} for {emotion} "
+                    f"({' and '.join(list(rows.values())[:2])}). Keep one of them."
+                )
+            if rows:
+                found[prompt, emotion] = next(iter(rows))
+            else:
+                missing.setdefault(prompt, []).append(emotion)
+    if missing:
+        source = Path(path).name if path else "The shipped file of LLM expansions"
+        raise EpigError(_explain(source, missing, prompts, {prompt for prompt, _ in table}))
+    return found
+
+
+def _key(text: str) -> str:
+    return " ".join(text.casefold().split()).removesuffix(".")
+
+
+def _read(path: Path) -> dict[Pair, dict[str, str]]:
+    """Each pair's distinct expansions, with the place where each stands."""
+    table: dict[Pair, dict[str, str]] = {}
+    for row in read_table(path, required=COLUMNS):
+        if text := row["expanded_prompt"].strip():
+            table.setdefault((_key(row["base_prompt"]), _key(row["emotion"])), {}).setdefault(text, row.where)
+    return table
+
+
+def _explain(source: str, missing: dict[str, list[str]], prompts: Sequence[str], known: set[str]) -> str:
+    lines = [f"{source} has no expansion for:"]
+    unused = sorted(known - {_key(prompt) for prompt in prompts})
+    for prompt, emotions in list(missing.items())[:_NAMED]:
+        lines.append(f"  {quoted(prompt)}: {', '.join(emotions)}")
+        key = _key(prompt)
+        fused = [other for other in unused if other.startswith(key) and other[len(key)].isalpha()]
+        if fused and key not in known:
+            lines.append(
+                f"    Its rows for {quoted(fused[0])} look like two prompts run together, so they are not used."
+            )
+    if len(missing) > _NAMED:
+        lines.append(f"  and {len(missing) - _NAMED} more prompts")
+    ways = ["use an expansions file that has these rows (columns base_prompt, emotion, expanded_prompt)"]
+    if complete := len(prompts) - len(missing):
+        others = "prompt" if complete == 1 else f"{complete} prompts"
+        ways.insert(0, f"give a prompt list with only the other {others}")
+    lines.append(f"To run, {'; '.join(ways)}; or leave the llm method out.")
+    return "\n".join(lines)

@@ -1,0 +1,57 @@
+"""A benchmark's report, rebuilt from its saved rows: one HTML page, and CSV."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ....errors import EpigError, needs
+from ..spreadsheet import write_csv, write_text
+from ..store import load_run
+
+
+@dataclass(frozen=True)
+class Report:
+    """The files written, and Table 3 as strings (Table 4 if the run has only the ablation).
+
+    `csv` holds every statistic, and `scores` a line for each row of the run. `notes` say how to read the table.
+    """
+
+    html: Path
+    csv: Path
+    scores: Path
+    columns: list[str]
+    rows: list[list[str]]
+    notes: list[str]
+
+    def summary(self) -> str:
+        """The table, its notes and the files' paths, for a terminal."""
+        table = [self.columns, *self.rows]
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
+        return "\n".join([*lines, "", *self.notes, *map(str, (self.html, self.csv, self.scores))])
+
+
+def write_report(folder: str | Path) -> Report:
+    """Write the report of a run, finished or not, into the run's folder."""
+    run = load_run(folder)
+    if run.kind != "benchmark":
+        raise EpigError(
+            f"{run.folder} holds a batch, which has no methods to compare: its scores are in "
+            "results.csv. Name a folder from `epig benchmark` or the benchmark workflow."
+        )
+    if not run.rows:
+        raise EpigError(f"{run.folder} has no finished rows yet. Start the same benchmark again to resume it.")
+    with needs("pandas scipy matplotlib jinja2"):
+        from . import analysis, frame, page, tables
+
+    rows = frame.to_frame(run.rows)
+    results = analysis.analyse(rows)
+    html, csv, scores = (run.folder / name for name in ("report.html", "report.csv", "scores.csv"))
+    write_text(html, page.render(run, rows, results))
+    write_csv(csv, results.records(), analysis.COLUMNS)
+    write_csv(scores, rows.to_dict("records"), list(rows.columns))
+    columns, table, notes = tables.headline(results)
+    if len(run.rows) < run.planned:
+        notes.insert(0, f"Unfinished: {len(run.rows)} of {run.planned} rows.")
+    return Report(html, csv, scores, columns, table, notes)

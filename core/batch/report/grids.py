@@ -1,0 +1,67 @@
+"""Figure 3: a prompt's pictures at one seed, with methods across and emotions down."""
+
+from __future__ import annotations
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from PIL import Image
+
+from .frame import by_method
+from .paper import PUBLISHED
+
+# The page carries its pictures, so these bound its size.
+MAX_PROMPTS = 10
+MAX_EMOTIONS = 8
+_LEAD_SIZE, _OTHER_SIZE = 320, 160
+
+
+@dataclass(frozen=True)
+class Tile:
+    row: dict[str, Any]
+    jpeg: bytes | None
+
+
+@dataclass(frozen=True)
+class Grid:
+    prompt: str
+    seed: int
+    methods: list[str]
+    tiles: dict[str, dict[str, Tile]]  # by emotion, then method
+
+
+def grids(folder: Path, frame: pd.DataFrame) -> list[Grid]:
+    """A grid for each prompt, led by the fullest one that is most like the paper's."""
+    shown = frame[frame["emotion"].isin(frame["emotion"].unique()[:MAX_EMOTIONS])]
+    cases = shown.groupby(["prompt", "seed"], sort=False)["animate"].agg(["size", "any"])
+    cases["paper"] = cases.index.get_level_values("prompt") == PUBLISHED["figure3"]
+    cases = cases.sort_values(["size", "paper", "any"], ascending=False, kind="stable")
+    methods = list(by_method(frame))
+    found: list[Grid] = []
+    for prompt, seed in cases.groupby("prompt", sort=False).head(1).index[:MAX_PROMPTS]:
+        rows = shown[(shown["prompt"] == prompt) & (shown["seed"] == seed)]
+        size = _OTHER_SIZE if found else _LEAD_SIZE
+        jpegs = {image: _thumbnail(folder, str(image), size) for image in rows["image"].unique()}
+        tiles: dict[str, dict[str, Tile]] = {}
+        for row in rows.to_dict("records"):
+            tiles.setdefault(row["emotion"], {})[row["method"]] = Tile(row, jpegs.get(row["image"]))
+        found.append(Grid(prompt, seed, methods, tiles))
+    return found
+
+
+def _thumbnail(folder: Path, name: str, size: int) -> bytes | None:
+    """None for a picture that is gone, damaged or outside the run: its scores still count."""
+    file = io.BytesIO()
+    try:
+        path = (folder / name).resolve()
+        if not path.is_relative_to(folder.resolve()):
+            return None
+        with Image.open(path) as image:
+            image.thumbnail((size, size))
+            image.convert("RGB").save(file, "JPEG", quality=80)
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return None
+    return file.getvalue()

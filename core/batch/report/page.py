@@ -1,0 +1,81 @@
+"""The report as one HTML page that needs no other file, no script and no network."""
+
+from __future__ import annotations
+
+import base64
+from importlib.metadata import version
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+
+from ..store import Run
+from . import figures, grids, paper, statistics, tables
+from .analysis import Analysis
+from .frame import SCORERS, by_method, label
+
+
+def render(run: Run, frame: pd.DataFrame, analysis: Analysis) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates"), encoding="utf-8"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(label=label, number=tables.number, base64=_base64, plain=_plain)
+    main = analysis.subsets.get("all")
+    return environment.get_template("report.html").render(
+        run=run,
+        name=run.folder.resolve().name,
+        analysis=analysis,
+        main=main,
+        scorers=SCORERS,
+        tables=tables,
+        figures=figures,
+        statistics=statistics,
+        palette=figures.colours(frame["emotion"]),
+        grids=[] if main is None else grids.grids(run.folder, main),
+        counts={name: frame[name].nunique() for name in ("prompt", "emotion", "method", "seed")},
+        unscored=int(frame.select_dtypes("float").isna().any(axis=1).sum()),
+        unchanged=_unchanged(frame),
+        differences=paper.differences(run.settings, list(by_method(frame))),
+        standing=paper.STANDING,
+        source=paper.PUBLISHED["source"],
+        prompts=_prompts(frame),
+        libraries={name: version(name) for name in ("numpy", "pandas", "scipy", "matplotlib")},
+    )
+
+
+def _prompts(frame: pd.DataFrame) -> dict[str, list[dict[str, object]]]:
+    """Every text that was rendered, under its base prompt."""
+    prompts: dict[str, list[dict[str, object]]] = {}
+    texts = frame.drop_duplicates(["part", "prompt", "emotion", "method", "k", "text"])
+    for row in texts.to_dict("records"):
+        prompts.setdefault(row["prompt"], []).append(row)
+    return prompts
+
+
+def _unchanged(frame: pd.DataFrame) -> dict[str, tuple[int, int]]:
+    """For methods that sometimes added nothing: in how many of how many prompts and emotions."""
+    cases = frame[frame["part"] == "main"].drop_duplicates(["prompt", "emotion", "method"])
+    counts = {
+        method: (int((rows["text"] == rows["prompt"]).sum()), len(rows)) for method, rows in by_method(cases).items()
+    }
+    return {method: pair for method, pair in counts.items() if pair[0] and method != "standard"}
+
+
+def _base64(data: bytes) -> str:
+    return base64.b64encode(data).decode("ascii")
+
+
+def _plain(value: object) -> str:
+    """A setting's value without Python's brackets and quotes."""
+    if isinstance(value, dict):
+        return "\n".join(f"{name}: {_plain(item)}" for name, item in value.items()) or "none"
+    if isinstance(value, list):
+        items = [_plain(item) for item in value]
+        return ("\n" if any(" " in item for item in items) else ", ").join(items) or "none"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "none" if value is None else str(value)

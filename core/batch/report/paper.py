@@ -1,0 +1,96 @@
+"""What the paper published, and how a run departs from what it did."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+PUBLISHED: dict[str, Any] = json.loads(Path(__file__).with_name("published.json").read_text(encoding="utf-8"))
+
+# True of any run, whatever its settings.
+STANDING = (
+    "The pictures come from ComfyUI and the paper's from diffusers. The same seed gives other "
+    "pixels, so only means over many pictures can be compared.",
+    "The paper's guidance scale of 0.0 means no guidance, which in ComfyUI is cfg 1.0. "
+    "Its sampling is taken to be euler_ancestral with the simple scheduler.",
+    "The paper does not give the scale of its scorer's softmax. CLIP's own scale of 100 is used, "
+    "which fits the published standard deviations.",
+    "The paper shows the naive baseline's word for two emotions only, “joyful” and “sad”. "
+    "“Calm” and “anxious” are this pack's choices.",
+    "This pack's parser finds each prompt's subject and decides whether it is animate, and a "
+    "blocklist keeps sexual words, slurs and words for self-harm out of every prompt.",
+    "The calibrated scorer, the constant line, the correlations and the intervals are additions.",
+)
+
+_SINGLE = {
+    "sampler": "The sampler",
+    "scheduler": "The scheduler",
+    "steps": "The number of steps",
+    "cfg": "cfg",
+    "width": "The width",
+    "height": "The height",
+    "clip_model": "The CLIP model",
+    "k": "The number of descriptors, k,",
+}
+_BUILT_IN = "built-in"
+_LISTED = 10
+
+
+def differences(settings: Mapping[str, Any], methods: Sequence[str]) -> list[str]:
+    """The departures that come from a run's settings, given the methods that it has rows of."""
+    return [*_setup(settings), *_design(settings), *_words(settings, methods)]
+
+
+def _setup(settings: Mapping[str, Any]) -> Iterator[str]:
+    paper = PUBLISHED["settings"]
+    checkpoint = re.split(r"[\\/]", str(settings.get("checkpoint", "not recorded")))[-1]
+    if not re.fullmatch(r"sd_xl_turbo_1\.0(_fp16)?\.safetensors", checkpoint):
+        yield f"The checkpoint is {checkpoint}; the paper used SDXL-Turbo ({paper['checkpoint']})."
+    for name, subject in _SINGLE.items():
+        value = settings.get(name, "not recorded")
+        if value != paper[name]:
+            yield f"{subject} is {value}; the paper's is {paper[name]}."
+
+
+def _design(settings: Mapping[str, Any]) -> Iterator[str]:
+    for name in ("prompts", "emotions", "methods", "seeds"):
+        ours, paper = settings.get(name, ()), PUBLISHED["settings"][name]
+        added = [item for item in ours if item not in paper]
+        absent = [item for item in paper if item not in ours]
+        if len(absent) == len(paper):
+            yield f"None of the paper's {len(paper)} {name} is used."
+        elif absent:
+            yield f"Left out of the paper's {len(paper)} {name}: {_some(absent)}."
+        if added:
+            yield f"{name.capitalize()} that the paper does not have: {_some(added)}."
+    if settings.get("ablation"):
+        yield "The paper does not name its ablation's three prompts, so these may be others."
+
+
+def _words(settings: Mapping[str, Any], methods: Sequence[str]) -> Iterator[str]:
+    lexicon, expansions = (settings.get(name) or _BUILT_IN for name in ("lexicon", "expansions"))
+    if {"epig", "visual"} & set(methods):
+        source = "this pack's model-labelled pool" if lexicon == _BUILT_IN else f"the file {lexicon}"
+        yield (
+            f"Descriptors are chosen with {source}. The paper used NRC VAD with the authors' role "
+            "flags; on the file that they released, its algorithm inserts no word for any of the "
+            "four emotions."
+        )
+    if "llm" in methods:
+        source = (
+            "were written by a model for this pack, in the manner of the paper's Table 2"
+            if expansions == _BUILT_IN
+            else f"come from the file {expansions}"
+        )
+        yield (
+            f"The LLM expansions {source}. The paper's came from a BeautifulPrompt-style model, "
+            "and its released file lacks one of the ten scenes."
+        )
+
+
+def _some(items: Sequence[object]) -> str:
+    named = ", ".join(f"“{item}”" if isinstance(item, str) else str(item) for item in items[:_LISTED])
+    return f"{named} and {len(items) - _LISTED} more" if len(items) > _LISTED else named

@@ -1,0 +1,102 @@
+"""Means, correlations and paired tests, each with an interval bootstrapped by prompt.
+
+A figure that the data cannot give (a spread of one value, a correlation with a constant, an
+interval from one prompt) is NaN.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import stats
+
+from .frame import PAIRING
+
+RESAMPLES = 2000
+SEED = 0
+_BLOCK = 250  # resamples held in memory at once
+_FLAT = 1e-12  # a variance below this is rounding error
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure from `n` pictures or pairs of `prompts` prompts, and its 95% interval."""
+
+    n: int = 0
+    prompts: int = 0
+    value: float = math.nan
+    sd: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    p: float = math.nan
+    change: float = math.nan
+
+
+def mean(values: pd.Series, prompts: pd.Series) -> Estimate:
+    known = values.notna()
+    estimate = _bootstrap(prompts[known], [values[known].to_numpy(float)], lambda means: means[0])
+    return replace(estimate, sd=float(values.std()))
+
+
+def correlation(targets: pd.Series, scores: pd.Series, prompts: pd.Series) -> Estimate:
+    """Pearson's r between what was asked for and what was measured."""
+    known = targets.notna() & scores.notna()
+    x, y = targets[known].to_numpy(float), scores[known].to_numpy(float)
+    return _bootstrap(prompts[known], [x, y, x * x, y * y, x * y], _pearson)
+
+
+def compare(ours: pd.DataFrame, theirs: pd.DataFrame, column: str, alternative: Literal["less", "greater"]) -> Estimate:
+    """Ours minus theirs over pairs of the same prompt, emotion and seed.
+
+    `p` is Wilcoxon's one-tailed test that ours is less (or greater). `change` is the mean
+    difference as a share of their mean.
+    """
+    columns = [*PAIRING, column]
+    pairs = ours[columns].merge(theirs[columns], on=PAIRING, suffixes=("", "_theirs")).dropna()
+    differences = pairs[column] - pairs[f"{column}_theirs"]
+    estimate = mean(differences, pairs["prompt"])
+    if differences.any():
+        test = stats.wilcoxon(differences.to_numpy(float), alternative=alternative)
+        estimate = replace(estimate, p=float(test.pvalue))
+    base = float(pairs[f"{column}_theirs"].mean())
+    return replace(estimate, change=estimate.value / base) if base > 0 else estimate
+
+
+def _pearson(means: Floats) -> Floats:
+    x, y, xx, yy, xy = means
+    spreads = np.stack([xx - x * x, yy - y * y])
+    scale = np.sqrt(np.where(spreads > _FLAT, spreads, np.nan).prod(axis=0))
+    return np.asarray(np.clip((xy - x * y) / scale, -1, 1))
+
+
+def _bootstrap(prompts: pd.Series, terms: list[Floats], statistic: Callable[[Floats], Floats]) -> Estimate:
+    """A statistic of the terms' means, with the percentile interval from redrawing prompts.
+
+    Pictures of one prompt are alike, so a prompt is drawn with all of its pictures. Only its
+    sums are needed for that, which makes a resample's cost independent of the pictures.
+    """
+    if prompts.empty:
+        return Estimate()
+    codes, names = pd.factorize(prompts, sort=True)
+    count = len(names)
+    sums = np.stack([np.bincount(codes, term) for term in [np.ones(len(codes)), *terms]])
+
+    def of(totals: Floats) -> Floats:
+        return statistic(totals[1:] / totals[0])
+
+    estimate = Estimate(len(codes), count, float(of(sums.sum(axis=1))))
+    if count < 2 or math.isnan(estimate.value):
+        return estimate
+    random = np.random.default_rng(SEED)
+    blocks = (random.integers(count, size=(_BLOCK, count)) for _ in range(RESAMPLES // _BLOCK))
+    drawn = np.concatenate([of(sums.take(block, axis=1).sum(axis=2)) for block in blocks])
+    low, high = np.nanpercentile(drawn, [2.5, 97.5])
+    return replace(estimate, low=float(low), high=float(high))
