@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 Json = dict[str, Any]
@@ -14,6 +14,23 @@ Json = dict[str, Any]
 def digest(value: object) -> str:
     """A short name for a JSON value that is the same in every process."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode("ascii")).hexdigest()[:20]
+
+
+@dataclass(frozen=True)
+class Host:
+    """A ComfyUI's versions, and digests of the files that a graph names. Without EPIG it has no digests."""
+
+    versions: Json
+    files: dict[str, str]
+
+    @property
+    def has_epig(self) -> bool:
+        return "epig" in self.versions
+
+    def differences(self, other: Host) -> str:
+        """What would make the two give different rows; empty if nothing would."""
+        mine, theirs = ({**host.files, "EPIG's version": host.versions.get("epig")} for host in (self, other))
+        return ", ".join(sorted(name for name in {*mine, *theirs} if mine.get(name) != theirs.get(name)))
 
 
 @dataclass(frozen=True)
@@ -37,6 +54,11 @@ class Plan:
     @property
     def planned(self) -> int:
         return sum(len(job.labels) for job in self.jobs)
+
+    def on_host(self, host: Host) -> Plan:
+        """The plan, tied to the contents of the host's files and to its release of EPIG."""
+        setup = {**self.setup, "files": host.files, "epig": host.versions.get("epig")}
+        return replace(self, settings={**self.settings, "model_files": host.files}, setup=setup)
 
     def fingerprint(self) -> str:
         jobs = [(job.key, job.labels) for job in self.jobs]

@@ -92,8 +92,7 @@ def open_store(parent: Path, name: str, plan: Plan, versions: Json) -> Iterator[
         lock = FileLock(folder / ".lock").acquire(timeout=0)
     except Timeout:
         raise EpigError(
-            f"Another process is working on this run, in {folder}. Let it finish, or stop it and "
-            "start again to resume."
+            f"Another process is working on this run, in {folder}. Let it finish, or stop it and start again to resume."
         ) from None
     except OSError as error:
         raise EpigError(f"Cannot write to {folder}: {error.strerror}. Choose another.") from error
@@ -183,8 +182,7 @@ def _read_manifest(folder: Path) -> Json:
             raise ValueError("an entry is missing")
     except (ValueError, KeyError, TypeError) as error:
         raise EpigError(
-            f"{path} is damaged ({error}). Delete that file and start the same run again: "
-            "its finished images are kept."
+            f"{path} is damaged ({error}). Delete that file and start the same run again: its finished images are kept."
         ) from error
     if newer:
         raise EpigError(f"{folder} was written by a newer EPIG. Update EPIG to open it.")

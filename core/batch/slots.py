@@ -1,0 +1,208 @@
+"""Finds where a row's prompt, emotion and seed go in a user's workflow, and where its images come out.
+
+If EPIG nodes write the workflow's positive prompt, they get the base prompt and the emotion. Otherwise its
+text encoder gets a `text` that was enriched beforehand.
+"""
+
+from __future__ import annotations
+
+import copy
+import json
+import re
+from collections.abc import Collection, Iterable, Sequence
+
+from ...errors import EpigError, quoted
+from .graph import SCORER, Graph, Place, Workflow, ancestry, is_link, links, node, scorer_node
+
+PROMPT_TAKERS = ("EPIG_EmotionPrompt", "EPIG_PromptDecomposer")
+PROMPT_WRITERS = ("EPIG_EmotionPrompt", "EPIG_RoleAwareAugmenter")
+OPTION_TAKERS = (*PROMPT_TAKERS, *PROMPT_WRITERS, "EPIG_VADDescriptorSelector")
+EMOTION_SOURCES = ("EPIG_EmotionMixer", "EPIG_EmotionPad")
+
+_TEXT = re.compile(r"text(_[gl])?|prompt|user_prompt|clip_[gl]|t5xxl|m?t5xl|llama|bert|qwen\w*")
+_CONDITIONING = re.compile(r"positive|conditioning\w*|cond\d?")
+_PLAIN_STRING = ("value", "text", "string", "prompt")
+_SEEDS = ("seed", "noise_seed")
+
+
+def bind(
+    graph: Graph,
+    clip_model: str | None,
+    options: Collection[str] = (),
+    prompt_inputs: Sequence[str] = (),
+    seed_inputs: Sequence[str] = (),
+) -> Workflow:
+    """`graph` with slots, and with a scorer on each image output unless `clip_model` is None.
+
+    `options` are the enrichment options that rows may set. The last two, as NODE.INPUT, overrule the search.
+    """
+    graph = copy.deepcopy(graph)
+    savers = _savers(graph)
+    live = ancestry(graph.__getitem__, savers)
+    positive = _positive_texts(graph, live)
+    chosen = _named(graph, prompt_inputs)
+    takers = _enrichers(graph, live, positive, chosen)
+
+    slots: dict[str, list[Place]] = {"prompt": [], "text": []}
+    slots["seed"] = _named(graph, seed_inputs) or _inputs(graph, live, _SEEDS)
+    text_node = None
+    if takers:
+        slots["prompt"] = chosen or _one_text(graph, [(id_, "prompt") for id_ in takers])
+        for option in options:
+            slots[option] = _inputs(graph, _of_type(graph, live, OPTION_TAKERS), [option])
+        text_node = _add(graph, node("PreviewAny", source=_final_text(graph, live, positive)))
+    else:
+        slots["text"] = chosen or _one_text(graph, positive)
+        slots["text"] += _unlinked(graph, _inputs(graph, _of_type(graph, live, ["EPIG_SaveImage"]), ["prompt"]))
+    slots["emotion"] = _emotion_slots(graph, live, takers)
+    # A scorer of the user's own may choose among images, so it must judge by the row too.
+    own = _inputs(graph, _of_type(graph, live, [SCORER]), ["prompt"])
+    slots["prompt"] += [place for place in _unlinked(graph, own) if _value(graph, place)]
+
+    outputs = []
+    for saver in savers:
+        scorer = _add(graph, scorer_node(graph[saver]["inputs"]["images"], clip_model)) if clip_model else None
+        slots["prompt"] += [(scorer, "prompt")] if scorer else []
+        outputs.append((saver, scorer))
+    return Workflow(graph, {name: tuple(places) for name, places in slots.items()}, tuple(outputs), text_node)
+
+
+def _value(graph: Graph, place: Place) -> object:
+    return graph[place[0]]["inputs"][place[1]]
+
+
+def _of_type(graph: Graph, ids: Iterable[str], types: Collection[str]) -> list[str]:
+    return [id_ for id_ in ids if graph[id_]["class_type"] in types]
+
+
+def _inputs(graph: Graph, ids: Iterable[str], names: Collection[str]) -> list[Place]:
+    return [(id_, name) for id_ in ids for name in names if name in graph[id_]["inputs"]]
+
+
+def _unlinked(graph: Graph, places: Iterable[Place]) -> list[Place]:
+    return [place for place in places if not is_link(_value(graph, place))]
+
+
+def _add(graph: Graph, new: dict[str, object]) -> str:
+    node_id = next(id_ for number in range(len(graph) + 1) if (id_ := f"epig_{number}") not in graph)
+    graph[node_id] = new
+    return node_id
+
+
+def _named(graph: Graph, names: Iterable[str]) -> list[Place]:
+    places = []
+    for name in names:
+        node_id, _, input_name = name.partition(".")
+        if node_id not in graph:
+            raise EpigError(
+                f"The workflow has no node {quoted(node_id)}. Write a node's id and its input, as in 6.text."
+            )
+        if input_name not in graph[node_id]["inputs"]:
+            known = ", ".join(f"{node_id}.{each}" for each in graph[node_id]["inputs"])
+            raise EpigError(f"The workflow has no input {quoted(name)}. That node has {known or 'none'}.")
+        places.append((node_id, input_name))
+    return places
+
+
+def _savers(graph: Graph) -> list[str]:
+    """The nodes that save images or, if there are none, those that preview them."""
+    taking = [id_ for id_, each in graph.items() if is_link(each["inputs"].get("images"))]
+    for word in ("save", "preview"):
+        if found := [id_ for id_ in taking if word in graph[id_]["class_type"].lower()]:
+            return found
+    raise EpigError("The workflow saves no image. End it with a Save Image node, and export it again.")
+
+
+def _positive_texts(graph: Graph, live: Iterable[str]) -> list[Place]:
+    """The text inputs of the encoders whose conditioning reaches a sampler or guider as its positive."""
+    ids = [id_ for id_ in live if "model" in graph[id_]["inputs"] and _conditioning(graph, id_)]
+    seen, places = set(ids), []
+    for id_ in ids:
+        for name, value in graph[id_]["inputs"].items():
+            text = isinstance(value, str)
+            if (_TEXT.fullmatch(name) and (text or is_link(value))) or (name == "positive" and text):
+                places.append((id_, name))
+        sources = [source for source in _conditioning(graph, id_) if source not in seen]
+        seen.update(sources)
+        ids += sources
+    return places
+
+
+def _conditioning(graph: Graph, node_id: str) -> list[str]:
+    return list(dict.fromkeys(link[0] for name, link in links(graph[node_id]) if _CONDITIONING.fullmatch(name)))
+
+
+def _enrichers(graph: Graph, live: list[str], positive: list[Place], chosen: list[Place]) -> list[str]:
+    """The EPIG nodes that take the base prompt; none if the text is to be enriched beforehand."""
+    feeding = ancestry(graph.__getitem__, [id_ for id_, _ in positive]) if positive else live
+    if not _of_type(graph, feeding, PROMPT_WRITERS):
+        return []
+    takers = _of_type(graph, feeding, PROMPT_TAKERS)
+    ids = {id_ for id_, _ in chosen}
+    return [taker for taker in takers if not ids or not ids.isdisjoint(ancestry(graph.__getitem__, [taker]))]
+
+
+def _one_text(graph: Graph, places: list[Place]) -> list[Place]:
+    """`places`, if they all hold the same plain text; replacing anything else would drop part of a prompt."""
+    places = list(dict.fromkeys(_behind_primitive(graph, place) for place in places))
+    places = [place for place in places if _value(graph, place)] or places
+    if places == _unlinked(graph, places) and len({json.dumps(_value(graph, place)) for place in places}) == 1:
+        return places
+    candidates = _unlinked(graph, places)
+    built_from = [graph[id_]["inputs"][name][0] for id_, name in places if (id_, name) not in candidates]
+    for id_ in ancestry(graph.__getitem__, built_from) if places else graph:
+        candidates += [(id_, name) for name, value in graph[id_]["inputs"].items() if isinstance(value, str)]
+    lines = [
+        f"  --prompt-input {id_}.{name}   {graph[id_]['class_type']}: {quoted(_value(graph, (id_, name)))}"
+        for id_, name in dict.fromkeys(candidates)
+    ]
+    cause = "The workflow's prompt has several parts" if places else "Cannot find the workflow's positive prompt"
+    raise EpigError("\n".join([f"{cause}. Say which input takes each row's prompt:", *lines[:30]]))
+
+
+def _behind_primitive(graph: Graph, place: Place) -> Place:
+    """The input of the plain text node that feeds `place`, or else `place` itself."""
+    value = graph[place[0]]["inputs"].get(place[1])
+    if value is None:
+        raise EpigError(f"Node {place[0]} has no {place[1]} input. Export the workflow again.")
+    if is_link(value) and len(inputs := graph[value[0]]["inputs"]) == 1:
+        [(name, text)] = inputs.items()
+        if name in _PLAIN_STRING and isinstance(text, str):
+            return value[0], name
+    return place
+
+
+def _final_text(graph: Graph, live: list[str], positive: list[Place]) -> object:
+    """A link to the enriched prompt, as near to the encoder as can be told."""
+    for id_, name in positive:
+        value = graph[id_]["inputs"][name]
+        if is_link(value) and _of_type(graph, ancestry(graph.__getitem__, [value[0]]), PROMPT_WRITERS):
+            return value
+    return [_of_type(graph, live, PROMPT_WRITERS)[0], 0]
+
+
+def _emotion_slots(graph: Graph, live: list[str], takers: list[str]) -> list[Place]:
+    """Put the row's emotion in place of the workflow's one mixer or pad, and of emotions typed as text."""
+    if _of_type(graph, live, ["EPIG_EmotionSweep"]):
+        raise EpigError("The workflow has an Emotion Sweep, but each row has one emotion. Remove the sweep.")
+    sources = _of_type(graph, live, EMOTION_SOURCES)
+    if len(sources) > 1:
+        raise EpigError(
+            f"Nodes {' and '.join(sources)} of the workflow each set an emotion, but each row has only one. "
+            "Keep one of them, and link it to every node that needs a target."
+        )
+    own = [id_ for id_ in live if graph[id_]["class_type"].startswith("EPIG_") and id_ not in sources]
+    typed = _inputs(graph, [id_ for id_ in own if "target" not in graph[id_]["inputs"]], ["emotion"])
+    places = [place for place in typed if _value(graph, place) or place[0] in takers]
+    writers = _of_type(graph, live, PROMPT_WRITERS)
+    if takers and {*sources, *(id_ for id_, _ in places)}.isdisjoint(ancestry(graph.__getitem__, writers)):
+        raise EpigError(
+            "The workflow takes its emotion from an image or from another node, so a row's emotion has nowhere "
+            "to go. Link an Emotion Pad to its target input instead."
+        )
+    for source in sources:
+        pad = _add(graph, node("EPIG_EmotionPad", emotion=""))
+        for each in graph.values():
+            each["inputs"].update({name: [pad, 0] for name, link in links(each) if link == [source, 0]})
+        places.append((pad, "emotion"))
+    return places
