@@ -1,0 +1,57 @@
+"""Decide whether a subject is a person, an animal, a scene or an object."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from ...lexicon.wordnet import noun_class
+from .cues import cues
+from .nouns import CONCRETE, is_first_name, is_name_word, word_class
+from .parser import Parse
+from .phrases import DETERMINERS, Phrase
+from .segments import Segments
+
+Kind = Literal["person", "animal", "scene", "object", "none"]
+_KINDS: dict[str | None, Kind] = {
+    "person": "person",
+    "name": "person",
+    "animal": "animal",
+    "quantity": "animal",
+    "scene": "scene",
+    "time": "scene",
+    "abstract": "scene",
+}
+_EFFIGIES = cues("effigies")
+_ACTS = cues("acts")
+_PORTRAITS = frozenset({"portrait", "selfie", "headshot", "mugshot", "still", "caricature", "face"})
+
+
+def kind_of(phrase: Phrase, head: int, parse: Parse, segments: Segments) -> Kind:
+    words = phrase.clause.words
+    before, noun, after = words[phrase.start : head], words[head], words[head + 1 : head + 3]
+    if not _EFFIGIES.isdisjoint(before):
+        return "object"
+    for length in (2, 1):
+        if len(before) >= length and (compound := noun_class("_".join([*before[-length:], noun]))):
+            return _KINDS.get(compound, "object")
+    found = word_class(noun)
+    if found not in ("person", "name") and _is_a_name(phrase, before, noun, after, parse):
+        return "person"
+    if noun == "face":
+        return "person"
+    return _KINDS.get(found, "object")
+
+
+def _is_a_name(phrase: Phrase, before: list[str], noun: str, after: list[str], parse: Parse) -> bool:
+    """Whether a noun that WordNet lacks or has as a thing is someone's name: "emma stone"."""
+    article = bool(before) and before[0] in DETERMINERS
+    found = word_class(noun)
+    if before and is_first_name(before[-1]) and (not article or found is None):
+        return True
+    acting = not _ACTS.isdisjoint(after[:1]) or phrase.frame in _PORTRAITS
+    if found is None:
+        return acting or is_first_name(noun) or (not article and bool(before) and is_name_word(before[-1]))
+    if not before and is_first_name(noun):
+        return acting or found not in CONCRETE
+    proper = parse.tags[len(before)] == "NNP"
+    return acting and proper and not article and found != "animal"

@@ -1,0 +1,89 @@
+"""What kind of word is this? WordNet's classes, stretched to the words that it lacks."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from ...lexicon.wordnet import noun_class, word_lists
+from .cues import cues
+
+ANIMATE = frozenset({"person", "name", "animal"})
+CONCRETE = ANIMATE | {"scene", "object", "clothing", "body"}
+_CORRECTIONS = {
+    word: title
+    for title in ("person", "animal", "scene", "object", "abstract")
+    for word in cues(f"class_{title}")
+}
+_FUNCTION_WORDS = cues("determiners", "prepositions", "clause_words", "links", "pronouns")
+_STYLES = cues("media", "styles")
+_FIRST_NAMES = cues("first_names")
+_remember = lru_cache(maxsize=16_384)
+
+
+@_remember
+def word_class(word: str) -> str | None:
+    """The class of a lower-case noun; a compound such as "catgirl" takes its last part's."""
+    if word in _FUNCTION_WORDS:
+        return None
+    found = _CORRECTIONS.get(word) or noun_class(word) or _CORRECTIONS.get(word.removesuffix("s"))
+    if found or len(word) > 60:
+        return found
+    if "-" in word or "_" in word:
+        parts = word.replace("_", "-").split("-")
+        return noun_class("_".join(parts)) or noun_class("".join(parts)) or word_class(parts[-1])
+    if word not in word_lists()["adjectives"] and not word.endswith(("ed", "ing", "ly")):
+        for cut in range(3, len(word) - 2):
+            last = noun_class(word[cut:])
+            if last in CONCRETE and (word[:cut] in _STYLES or noun_class(word[:cut])):
+                return last
+    return None
+
+
+def verb_stem(word: str) -> str | None:
+    """The verb that a word in -ing, -ed or -s may be a form of."""
+    verbs = word_lists()["verbs"]
+    for ending in ("ing", "ed", "es", "s"):
+        if word.endswith(ending):
+            stem = word[: -len(ending)]
+            for form in (stem, stem + "e", stem[:-1], stem[:-1] + "y"):
+                if form in verbs and len(form) > 1:
+                    return form
+    return None
+
+
+@_remember
+def is_modifier(word: str) -> bool:
+    """Whether a word is likelier to describe a noun than to be one: "tall", "teary-eyed"."""
+    if word in _FUNCTION_WORDS or word in _CORRECTIONS:
+        return False
+    lists = word_lists()
+    if word in lists["mostly_adjectives"]:
+        return True
+    found = noun_class(word)
+    if found is None and "-" in word:
+        return is_modifier(word.rpartition("-")[2]) or word_class(word) not in CONCRETE
+    if found in (None, "abstract") and word in lists["adjectives"]:
+        return True
+    if word.endswith("ing"):
+        return found not in CONCRETE and word not in _STYLES and verb_stem(word) is not None
+    return found is None and (word.endswith(("ed", "ic", "ous", "ful")) or word in lists["adverbs"])
+
+
+@_remember
+def is_first_name(word: str) -> bool:
+    if word in _FIRST_NAMES:
+        return True
+    lists = word_lists()
+    plain = word in lists["adjectives"] or word in _FUNCTION_WORDS
+    return word in lists["first_names"] and noun_class(word) in (None, "name") and not plain
+
+
+@_remember
+def is_name_word(word: str) -> bool:
+    """Whether a word is a known name, or no English word at all."""
+    if word in _FUNCTION_WORDS or word in _STYLES or word in _CORRECTIONS or not word[0].isalpha():
+        return False
+    if is_first_name(word) or noun_class(word) == "name":
+        return word not in word_lists()["mostly_adjectives"]
+    known = noun_class(word) or is_modifier(word) or word in word_lists()["verbs"]
+    return not known and "-" not in word and verb_stem(word) is None

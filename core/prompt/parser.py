@@ -1,0 +1,71 @@
+"""Load a spaCy pipeline and tag and parse short runs of words with it."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from ...errors import EpigError, needs, quoted
+from .cues import DATA
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+SHIPPED = DATA / "pipeline"
+BATCH = 256
+_UNUSED = ("ner", "lemmatizer", "attribute_ruler", "senter", "textcat", "entity_linker")
+# A pipeline's vocabulary and a memory zone are shared state, and ComfyUI calls from two threads.
+_LOCK = threading.Lock()
+
+
+class Parse(NamedTuple):
+    """Each word's Penn tag, dependency label and the index of its head."""
+
+    tags: list[str]
+    labels: list[str]
+    heads: list[int]
+
+
+@lru_cache(maxsize=4)
+def _load(pipeline: str) -> Language:
+    with needs("spacy"):
+        import spacy
+    try:
+        nlp = spacy.load(pipeline or SHIPPED, exclude=_UNUSED)
+    except Exception as error:  # A name may be any package or folder, so it can fail in any way.
+        raise EpigError(
+            f"The spaCy pipeline {quoted(pipeline or SHIPPED, 200)} could not be loaded ({error}). Name an "
+            "installed pipeline or its folder, or leave the field empty for the one that ships with EPIG."
+        ) from error
+    if not {"tagger", "parser"} <= set(nlp.pipe_names) or nlp.lang != "en":
+        raise EpigError(
+            f"The spaCy pipeline {quoted(pipeline, 200)} has no English tagger and parser. "
+            "Name one that has, or leave the field empty for the one that ships with EPIG."
+        )
+    return nlp
+
+
+def parse(runs: Sequence[Sequence[str]], pipeline: str = "") -> list[Parse]:
+    """Parse each run of words. Nothing of them stays in the pipeline's vocabulary."""
+    pipeline = pipeline.strip()
+    if not runs and not pipeline:
+        return []
+    parses = []
+    with _LOCK:
+        nlp = _load(pipeline)
+        for start in range(0, len(runs), BATCH):
+            with nlp.memory_zone():
+                parses += _parse_batch(nlp, runs[start : start + BATCH])
+    return parses
+
+
+def _parse_batch(nlp: Language, runs: Sequence[Sequence[str]]) -> list[Parse]:
+    from spacy.tokens import Doc
+
+    docs = [Doc(nlp.vocab, words=list(words)) for words in runs]
+    return [
+        Parse([token.tag_ for token in doc], [token.dep_ for token in doc], [token.head.i for token in doc])
+        for doc in nlp.pipe(docs, batch_size=BATCH)
+    ]

@@ -1,0 +1,91 @@
+"""Choose the offsets at which adjectives, tags and clauses can be added without harm."""
+
+from __future__ import annotations
+
+import re
+from itertools import islice
+
+from .edits import Edit
+from .roles import Layout
+from .syntax import Syntax
+
+CHUNK = 75
+"""Tokens in the first chunk of CLIP's input, which alone gives the pooled vector."""
+# CLIP's tokenizer is not loaded to enrich. Counting these pieces errs on the high side.
+_PIECE = re.compile(r"[A-Za-z]{1,6}|[!-~]|(?=[^\s!-~])|\S")
+_NO_COMMA = re.compile(r"(?:very|really|extremely|incredibly|insanely|highly|\w+(?:ful|ing|ous|al|ed)ly)\b", re.I)
+
+
+def adjectives_at(prompt: str, syntax: Syntax, offset: int, words: tuple[str, ...]) -> Edit | None:
+    """Words before the word at `offset`, or None if that is in the middle of a choice or the like."""
+    if atom := syntax.atom_at(offset):
+        if syntax.mask[atom[0] : offset].strip():
+            return None
+        offset = atom[0]
+    word = offset
+    # Step out of brackets that open here: the artist weighted their own words, not ours.
+    for at in range(offset - 1, -1, -1):
+        if prompt[at] not in "([{\\ " or syntax.atom_at(at + 1):
+            break
+        offset = at if prompt[at] != " " else offset
+    previous = prompt[offset - 1 : offset]
+    lead = syntax.mask[max(0, offset - 40) : offset].rstrip(" ")
+    if prompt[word].isupper() and (not lead or lead[-1] in ".!?\n"):
+        words = (words[0][0].upper() + words[0][1:], *words[1:])
+    after = ", " if _NO_COMMA.match(prompt, word) else " "
+    return Edit(offset, offset, words, " " if previous.isalnum() or previous in tuple(")]}>") else "", after)
+
+
+def tags_after(prompt: str, layout: Layout, offset: int, words: tuple[str, ...]) -> Edit:
+    """Words as tags of their own, after the tag that `offset` is in."""
+    end = _end_of(layout, max(span for span in layout.segments.spans if span[0] <= offset))
+    unclosed = layout.syntax.parentheses.unclosed
+    if end is None or (unclosed is not None and end > unclosed):
+        return _at_start(prompt, words)
+    return Edit(end, end, words, ", ")
+
+
+def clauses(prompt: str, layout: Layout, words: tuple[str, ...], added: str) -> Edit:
+    """Words at the prompt's end, or at the last break that leaves them in the first chunk.
+
+    `added` is all the text that is being inserted, these words included.
+    """
+    reach = _reach(prompt, CHUNK - len(_PIECE.findall(added)))
+    first = layout.subject.end if layout.subject and layout.subject.end <= layout.syntax.limit else 0
+    if first > _reach(prompt, CHUNK + 25):
+        reach = len(prompt)  # The subject is not in the first chunk either.
+    segments, limit = layout.segments, min(reach, layout.syntax.limit)
+    fallback = None
+    for span in reversed(segments.spans):
+        if span[1] < first:
+            break
+        if span[0] >= limit or (end := _end_of(layout, span)) is None or end > limit:
+            continue
+        if layout.syntax.mask[span[1] : span[1] + 1] != "," or limit == len(prompt):
+            return Edit(end, end, words, ", ")
+        # Better the end of a sentence than a comma inside one.
+        if fallback is None and segments.clause_end(span[0]) == span[1]:
+            fallback = Edit(end, end, words, ", ")
+    return fallback or _at_start(prompt, words)
+
+
+def _reach(prompt: str, tokens: int) -> int:
+    """An offset up to which the prompt has at most so many tokens."""
+    if len(prompt) <= tokens and prompt.isascii():
+        return len(prompt)
+    match = next(islice(_PIECE.finditer(prompt), max(tokens, 0), None), None)
+    return match.start() if match else len(prompt)
+
+
+def _end_of(layout: Layout, span: tuple[int, int]) -> int | None:
+    """The offset after a segment's last word and any brackets round it; None if it is blank."""
+    text = layout.syntax.mask[span[0] : span[1]].rstrip()
+    return layout.syntax.way_out(span[0] + len(text)) if text else None
+
+
+def _at_start(prompt: str, words: tuple[str, ...]) -> Edit:
+    rest = prompt.lstrip()
+    if rest[:1].isupper() and rest.rstrip().endswith("."):
+        return Edit(0, 0, (words[0][0].upper() + words[0][1:], *words[1:]), after=". ")
+    after = "" if not rest or rest[0] == "," else ",\n" if rest[0] == "#" else ", "
+    return Edit(0, 0, words, after=after)

@@ -1,0 +1,163 @@
+"""Cut a masked prompt into segments (tags and clauses) and tokens, leaving out artist credits."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+from .cues import cues
+from .nouns import is_modifier, is_name_word
+
+_SEGMENT = re.compile(
+    r"""(?:[^,;.!?|:\n—–，。、；•]+ | (?<=\d)[.,:](?=\d) | (?<=\b[a-z])\.(?!\s+(?:an?|the)\b)(?<!\d\ [kd]\.)
+    | (?<=\b(?:mr|dr|st|ms|mt|vs|jr))\. | (?<=\bmrs)\. | !+(?=\ ?(?-i:[a-z])))+""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# Some tools re-space a prompt, so "t - shirt" and "1 9 2 0 s" are one word each.
+_TOKEN = re.compile(
+    r"""\d(?:\ \d\b)*\ (?:[dks]|mm|th|st|nd)\b(?!\ -) | \d(?:\ \d\b)+(?!\ -) | ['’]\ ?s\b | (?<=s)['’](?!\w) | "+ | \*{5,} | [,&]
+    | (?:\d\ (?=\d\b))*\w+(?:(?:[-+]|\ -\ |(?<=\d)[.,:](?=\d)|['’](?!s\b)(?<!ss['’]))\w+)*""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_DASH = re.compile(r"(?<=\w\w) - (?=\w)")
+_DASH_BEFORE_ARTICLE = re.compile(r" - (?=(?:an?|the|by) (?!-))")
+_CREDIT = re.compile(
+    r"\b(?:by|in (?:the )?(?:art ?)?style of|style of|(?:trending|featured) (?:on|in|at))\b"
+)
+_WORD = re.compile(r"[^\W_]+(?:['-][^\W_]+)*")
+_OPENERS = cues("determiners", "numbers") | {"of"}
+_CREDITED = cues("credit_verbs", "media")
+_DETERMINERS = cues("determiners")
+_LINKS = cues("links", "intensifiers")
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """A run of tokens, column by column."""
+
+    texts: list[str]
+    words: list[str]
+    """The texts in lower case."""
+    spans: list[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Segments:
+    prompt: str
+    text: str
+    """The mask, with credits blanked and dashes turned into bars."""
+    lower: str
+    spans: list[tuple[int, int]]
+    """Every segment, credits included."""
+
+    def words(self) -> tuple[str, ...]:
+        return tuple(_WORD.findall(self.lower))
+
+    def word_spans(self) -> Iterator[tuple[str, int, int]]:
+        return ((match[0], *match.span()) for match in _WORD.finditer(self.lower))
+
+    def tokens(self, start: int, end: int) -> Tokens:
+        spans = [match.span() for match in _TOKEN.finditer(self.text, start, end)]
+        texts = [self.text[a:b].replace(" ", "").replace("’", "'") for a, b in spans]
+        if "*" in self.text:
+            texts = [_wildcard_noun(self.prompt[a:b]) if t[0] == "*" else t for t, (a, b) in zip(texts, spans, strict=True)]
+        return Tokens(texts, [text.lower() for text in texts], spans)
+
+    def clause_end(self, offset: int) -> int:
+        """The end of the segment at `offset`, or of a later one if its noun comes after a comma."""
+        at = max(bisect_right(self.spans, (offset, len(self.text))) - 1, 0)
+        for start, end in self.spans[at : at + 8]:
+            tail = self.lower[max(start, offset, end - 60) : end].split()
+            if self.text[end : end + 1] != "," or not tail or not _awaits_noun(tail, True):
+                return end
+        return self.spans[at][1]
+
+    def clauses(self) -> Iterator[Tokens]:
+        """The segments' tokens, with "a tall, thin man" kept in one piece."""
+        held: list[Tokens] = []
+        for start, end in self.spans:
+            tokens = self.tokens(start, end)
+            if not tokens.words:
+                continue
+            waiting = self.text[end : end + 1] == "," and _awaits_noun(tokens.words, bool(held))
+            if held and tokens.words[0] in _OPENERS:
+                yield _join(held)
+                held = []
+            held.append(tokens)
+            if not waiting:
+                yield _join(held)
+                held = []
+        if held:
+            yield _join(held)
+
+
+def _wildcard_noun(wildcard: str) -> str:
+    """`__nature/wild_animals__` is read as "animals"."""
+    words: list[str] = _WORD.findall(wildcard.partition("(")[0])
+    return words[-1] if words else ","
+
+
+def _join(parts: list[Tokens]) -> Tokens:
+    if len(parts) == 1:
+        return parts[0]
+    texts = list(chain.from_iterable([",", *part.texts] for part in parts))[1:]
+    spans = list(chain.from_iterable([(part.spans[0][0],) * 2, *part.spans] for part in parts))[1:]
+    return Tokens(texts, [text.lower() for text in texts], spans)
+
+
+def _awaits_noun(words: list[str], opened: bool) -> bool:
+    if not is_modifier(words[-1]):
+        return False
+    for word in reversed(words):
+        if word in _OPENERS or word.isdigit():
+            return True
+        if word not in _LINKS and not is_modifier(word):
+            return False
+    return opened
+
+
+def read_segments(prompt: str, mask: str) -> Segments:
+    lower = mask.lower()
+    if len(lower) != len(mask):  # "İ" grows when lower-cased.
+        lower = "".join(character.lower()[0] for character in mask)
+    if " - " in mask:
+        # A prompt with capitals was not re-spaced, so its spaced hyphens are dashes.
+        mask = (_DASH_BEFORE_ARTICLE if lower == mask else _DASH).sub(" | ", mask)
+    spans = [match.span() for match in _SEGMENT.finditer(mask)]
+    if " by " not in f" {lower}" and "style of" not in lower and "trending" not in lower:
+        return Segments(prompt, mask, lower, spans)
+    text, small, done, crediting = [], [], 0, False
+    for start, end in spans:
+        cut = _credit_start(lower, start, end, crediting)
+        crediting = cut < end
+        if crediting:
+            # "a painting by Turner of a ship" goes on after the credit.
+            stop = lower.find(" of a", cut + 15, end) if lower.startswith("by", cut) else -1
+            stop = end if stop < 0 else stop
+            text += [mask[done:cut], " " * (stop - cut)]
+            small += [lower[done:cut], " " * (stop - cut)]
+            done = stop
+    return Segments(prompt, "".join(text) + mask[done:], "".join(small) + lower[done:], spans)
+
+
+def _credit_start(lower: str, start: int, end: int, crediting: bool) -> int:
+    """Where the segment's credit begins, or `end` if it has none."""
+    for match in _CREDIT.finditer(lower, start, end):
+        if match[0] != "by":
+            return match.start()
+        before = lower[max(start, match.start() - 30) : match.start()].split()[-1:]
+        after = _WORD.findall(lower, match.end(), min(end, match.end() + 40))[:2]
+        if not after or (after[0] in _DETERMINERS and before != ["art"]):
+            continue
+        if (before and before[0] in _CREDITED) or any(map(is_name_word, after)):
+            return match.start()
+        if not before and len(after) > 1:
+            return match.start()
+    if crediting:  # A further name in a list of artists.
+        words = _WORD.findall(lower, start, end)
+        if 2 * sum(is_name_word(word) or word == "and" for word in words) > len(words):
+            return start
+    return end
