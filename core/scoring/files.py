@@ -1,0 +1,26 @@
+"""Finding the image files that a path names."""
+
+import os
+import re
+from pathlib import Path
+
+from ...errors import EpigError
+
+SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".avif", ".bmp", ".gif", ".tif", ".tiff")
+
+
+def image_files(name: str | os.PathLike[str]) -> list[Path]:
+    """The file itself, or the images in a folder and below it, with 2.png before 10.png. Hidden ones are left out."""
+    if not os.path.exists(name):  # noqa: PTH110 (unlike Path's, it is false for an empty or impossible name)
+        raise EpigError(f"Cannot read the image {name}: there is no such file or folder. Check the path.")
+    path = Path(name)
+    if not path.is_dir():
+        return [path]
+    found: list[Path] = []  # a folder that cannot be listed stays in, to be reported when it is read
+    walk = os.walk(path, onerror=lambda error: found.append(Path(error.filename)))
+    for folder, folders, files in walk:
+        folders[:] = [child for child in folders if not child.startswith(".")]
+        found += [Path(folder, file) for file in files if file.lower().endswith(SUFFIXES) and not file.startswith(".")]
+    if not found:
+        raise EpigError(f"The folder {path} holds no images ({' '.join(SUFFIXES)}). Name one that does.")
+    return sorted(found, key=lambda file: (re.sub(r"\d+", lambda number: number[0].zfill(20), str(file)), file))

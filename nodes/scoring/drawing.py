@@ -1,0 +1,107 @@
+"""The nodes that draw a set of images as one: on the plane, or in a grid."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from comfy_api.latest import io
+
+from ...errors import EpigError
+from ..sockets import ScoresSocket, TargetSocket
+from .lists import check_scored, paired
+from .managed import Progress
+
+if TYPE_CHECKING:
+    from ...core.emotion import Target
+    from ...core.scoring.score import Score
+
+
+class AffectPlot(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="EPIG_AffectPlot",
+            display_name="Affect Plot",
+            category="EPIG",
+            description="Draws the valence–arousal plane, with the target and a thumbnail where each image scored.",
+            search_aliases=["emotion", "mood", "chart", "scatter", "valence", "arousal"],
+            is_input_list=True,
+            inputs=[
+                io.Image.Input("images", tooltip="The images to place. A list of batches goes on one plot."),
+                ScoresSocket.Input("scores", tooltip="The scorer's output for these same images."),
+                io.Int.Input(
+                    "size", default=1024, min=256, max=4096, step=8, advanced=True, tooltip="The plot's side in pixels."
+                ),
+                TargetSocket.Input("target", optional=True, tooltip="Overrules the target given to the scorer."),
+            ],
+            outputs=[io.Image.Output("plot", tooltip="The plot, to preview or save.")],
+        )
+
+    @classmethod
+    def execute(
+        cls, images: list[Any], scores: "list[tuple[Score, ...]]", size: list[int], target: "list[Target] | None" = None
+    ) -> io.NodeOutput:
+        from ...core.scoring.images import as_batch, pictures
+        from ...core.scoring.plot import plot_plane
+        from ...core.scoring.score import aimed_at
+
+        jobs = paired(images=images, scores=scores, target=target)
+        for batch, measured, _ in jobs:
+            check_scored(batch, measured)
+        every = [aimed_at(each, goal) for _, measured, goal in jobs for each in measured]
+        frames = Progress(len(every)).over(pictures(job[0] for job in jobs))
+        return io.NodeOutput(as_batch(plot_plane(frames, every, size[0])))
+
+
+class LabelledGrid(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="EPIG_LabelledGrid",
+            display_name="Labelled Grid",
+            category="EPIG",
+            description="Lays a list or batch of images out as one contact sheet, each above its label.",
+            search_aliases=["emotion", "mood", "contact sheet", "xy plot", "caption", "compare"],
+            is_input_list=True,
+            inputs=[
+                io.Image.Input("images", tooltip="A batch, or a list of batches, laid out row by row."),
+                io.Int.Input("columns", default=0, min=0, max=256, tooltip="Images in a row. 0 makes a square."),
+                io.Int.Input(
+                    "cell_size", default=256, min=32, max=2048, step=8, tooltip="Each image's longer side, in pixels."
+                ),
+                io.String.Input(
+                    "labels",
+                    optional=True,
+                    force_input=True,
+                    tooltip="A list with a label for each batch or each image, or one text with a line for each.",
+                ),
+            ],
+            outputs=[io.Image.Output("grid", tooltip="The sheet, to preview or save.")],
+        )
+
+    @classmethod
+    def execute(
+        cls, images: list[Any], columns: list[int], cell_size: list[int], labels: list[str] | None = None
+    ) -> io.NodeOutput:
+        from ...core.scoring.images import as_batch, pictures
+        from ...core.scoring.sheet import contact_sheet
+
+        sizes = [len(batch) for batch in images]
+        # Batches of one size stay whole, so that an N×N sweep keeps its shape.
+        whole = sizes[0] if len(sizes) > 1 and len(set(sizes)) == 1 else 1
+        across = columns[0] or whole * math.ceil(math.sqrt(sum(sizes) / max(whole, 1)))
+        frames = Progress(sum(sizes)).over(pictures(images))
+        return io.NodeOutput(as_batch(contact_sheet(frames, _captions(labels or [""], sizes), across, cell_size[0])))
+
+
+def _captions(labels: list[str], sizes: list[int]) -> list[str]:
+    """A label for every image, from one for each image, for each batch, or for all."""
+    if len(labels) == 1 and len(lines := labels[0].strip().splitlines()) > 1 and sum(sizes) > 1:
+        labels = lines
+    if len(labels) == sum(sizes):
+        return labels
+    if len(labels) not in (1, len(sizes)):
+        raise EpigError(
+            f"There are {len(labels)} labels for {sum(sizes)} images in {len(sizes)} batches. "
+            "Give one label for each image, or one for each batch."
+        )
+    return [label for size, label in paired(images=sizes, labels=labels) for _ in range(size)]
