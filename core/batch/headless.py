@@ -20,9 +20,9 @@ from .workflow_file import read_loader
 MODEL_OPTIONS = ("checkpoint", "loader", *(field.name for field in fields(Sampling)))
 
 
-def number(kind: type[int] | type[float], least: float) -> Callable[[str], float]:
+def number(kind: type, least: float) -> Callable[[str], float]:
     def parse(text: str) -> float:
-        value = kind(text)
+        value: float = kind(text)
         if not least <= value < math.inf:
             raise argparse.ArgumentTypeError(f"give a number of {least:g} or more")
         return value

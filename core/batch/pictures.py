@@ -35,7 +35,7 @@ def png_picture(
 ) -> Picture:
     """A PNG that keeps the host's metadata `chunks`, and gains the final prompt under `epig`."""
     labels = job.labels[0]
-    own = {"prompt": labels["text"] if text is None else text, "base_prompt": labels["prompt"], "seed": labels["seed"]}
+    own = {"format": 1, "enriched": labels["text"] if text is None else text, "seed": labels["seed"]}
     metadata = PngInfo()
     for key, value in {**chunks, "epig": json.dumps(own)}.items():
         metadata.add_text(key, _strict(value))

@@ -13,10 +13,10 @@ from collections.abc import Collection, Iterable, Sequence
 
 from ...errors import EpigError, quoted
 from .graph import SCORER, Graph, Place, Workflow, ancestry, is_link, links, node, scorer_node
+from .row_options import NODE_OPTIONS
 
 PROMPT_TAKERS = ("EPIG_EmotionPrompt", "EPIG_PromptDecomposer")
 PROMPT_WRITERS = ("EPIG_EmotionPrompt", "EPIG_RoleAwareAugmenter")
-OPTION_TAKERS = (*PROMPT_TAKERS, *PROMPT_WRITERS, "EPIG_VADDescriptorSelector")
 EMOTION_SOURCES = ("EPIG_EmotionMixer", "EPIG_EmotionPad")
 
 _TEXT = re.compile(r"text(_[gl])?|prompt|user_prompt|clip_[gl]|t5xxl|m?t5xl|llama|bert|qwen\w*")
@@ -26,15 +26,11 @@ _SEEDS = ("seed", "noise_seed")
 
 
 def bind(
-    graph: Graph,
-    clip_model: str | None,
-    options: Collection[str] = (),
-    prompt_inputs: Sequence[str] = (),
-    seed_inputs: Sequence[str] = (),
+    graph: Graph, clip_model: str | None, prompt_inputs: Sequence[str] = (), seed_inputs: Sequence[str] = ()
 ) -> Workflow:
     """`graph` with slots, and with a scorer on each image output unless `clip_model` is None.
 
-    `options` are the enrichment options that rows may set. The last two, as NODE.INPUT, overrule the search.
+    `prompt_inputs` and `seed_inputs`, written as NODE.INPUT, overrule the search.
     """
     graph = copy.deepcopy(graph)
     savers = _savers(graph)
@@ -48,12 +44,12 @@ def bind(
     text_node = None
     if takers:
         slots["prompt"] = chosen or _one_text(graph, [(id_, "prompt") for id_ in takers])
-        for option in options:
-            slots[option] = _inputs(graph, _of_type(graph, live, OPTION_TAKERS), [option])
+        for id_ in _of_type(graph, live, NODE_OPTIONS):
+            for option in NODE_OPTIONS[graph[id_]["class_type"]]:
+                slots.setdefault(option, []).append((id_, option))
         text_node = _add(graph, node("PreviewAny", source=_final_text(graph, live, positive)))
     else:
         slots["text"] = chosen or _one_text(graph, positive)
-        slots["text"] += _unlinked(graph, _inputs(graph, _of_type(graph, live, ["EPIG_SaveImage"]), ["prompt"]))
     slots["emotion"] = _emotion_slots(graph, live, takers)
     # A scorer of the user's own may choose among images, so it must judge by the row too.
     own = _inputs(graph, _of_type(graph, live, [SCORER]), ["prompt"])
@@ -201,8 +197,6 @@ def _emotion_slots(graph: Graph, live: list[str], takers: list[str]) -> list[Pla
             "to go. Link an Emotion Pad to its target input instead."
         )
     for source in sources:
-        pad = _add(graph, node("EPIG_EmotionPad", emotion=""))
-        for each in graph.values():
-            each["inputs"].update({name: [pad, 0] for name, link in links(each) if link == [source, 0]})
-        places.append((pad, "emotion"))
+        graph[source] = node("EPIG_EmotionPad", emotion="")  # A mixer has the same outputs.
+        places.append((source, "emotion"))
     return places

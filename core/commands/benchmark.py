@@ -42,6 +42,6 @@ def run(args: argparse.Namespace) -> int:
             if len(failures.reasons) < plan.planned:
                 from ..batch.report import write_report
 
-                say(f"The report is {write_report(store.folder).html}")
+                say(write_report(store.folder).summary())
     print(store.folder)
     return failures.exit_status(plan.planned)

@@ -156,6 +156,7 @@ class Benchmark(io.ComfyNode):
         shown = card(
             table={"columns": report.columns, "rows": report.rows},
             rows=[["rows", str(plan.planned)], ["folder", f"output/{subfolder}"]],
+            notes=report.notes,
             link={"label": "Download the report", "url": f"/view?{query}"},
         )
         return io.NodeOutput(str(report.html), ui=shown)

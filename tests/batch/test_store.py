@@ -2,12 +2,11 @@ import json
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-
 from epig import EpigError
 from epig.core.batch.plan import Host, Plan, group_jobs
 from epig.core.batch.store import Picture, load_run, open_store
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 
 def make_plan(texts=("a", "b", "a", "c")):

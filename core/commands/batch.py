@@ -1,0 +1,120 @@
+"""`epig batch`: a table of prompts, emotions and seeds, rendered on a ComfyUI server."""
+
+from __future__ import annotations
+
+import argparse
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+
+from ...errors import EpigError
+from ..batch import headless
+from ..batch.graph import Workflow, file_names, text_to_image
+from ..batch.plan import Json
+from ..batch.row_options import OPTIONS
+from ..batch.runner import Failures, render_pending, say
+from ..batch.slots import bind
+from ..batch.store import Store, open_store, runs_named
+from ..batch.workflow_file import read_graph
+from ..emotion import as_target
+from ..selection.limits import STRATEGIES
+
+DEFAULTS = ("emotion", "seed", *OPTIONS, "lexicon", "pipeline")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "jobs", type=Path, metavar="JOBS", help=".csv or .jsonl with prompt, emotion and optional seed columns, or .txt"
+    )
+    add("--no-score", dest="score", action="store_false", help="do not score the images")
+
+    add = parser.add_argument_group("your own workflow, in place of the shipped graph").add_argument
+    add("--workflow", type=Path, metavar="FILE", help="exported from ComfyUI with Export (API)")
+    add("--prompt-input", action="append", default=[], metavar="NODE.INPUT", help="where the prompt goes, as in 6.text")
+    add(
+        "--seed-input", action="append", default=[], metavar="NODE.INPUT", help="where the seed goes (every seed input)"
+    )
+
+    add = parser.add_argument_group("for empty or absent cells, as in epig enrich").add_argument
+    add("--emotion", metavar="TEXT")
+    add("--seed", type=headless.number(int, 0), metavar="N", help="(0)")
+    add("--strategy", choices=STRATEGIES)
+    for name, kind in OPTIONS.items():
+        flag = f"--{name.replace('_', '-')}"
+        if kind is bool:
+            add(flag, action=argparse.BooleanOptionalAction)
+        elif name not in ("strategy", "subject"):
+            add(flag, type=str if kind is str else headless.number(kind, 0), metavar="WORDS" if kind is str else "N")
+    add("--lexicon", metavar="FILE")
+    add("--pipeline", metavar="NAME")
+    headless.add_arguments(parser, "batch")
+
+
+def run(args: argparse.Namespace) -> int:
+    from ..batch.table import plan_table, write_results
+
+    defaults = {name: value for name in DEFAULTS if (value := getattr(args, name, None)) is not None}
+    workflow = _workflow(args, args.score)
+    _check_defaults(defaults, workflow)
+    failures = Failures()
+    with headless.connected(args) as backend:
+        host = backend.describe(file_names(workflow.graph))
+        if args.score and not host.has_epig:
+            say("The server has no EPIG nodes, so the images are not scored. Install the pack there to score them.")
+            workflow = _workflow(args, score=False)
+        plan, rejected = plan_table(args.jobs, workflow, defaults, _settings(args))
+        for row in rejected:
+            failures.add(row["id"], row["error"])
+        if not plan.jobs:
+            raise EpigError(f"No row of {args.jobs.name} can be rendered.")
+        with open_store(args.output, args.name, plan.on_host(host), host.versions) as store:
+            try:
+                _reuse(store, args.output, args.name)
+                render_pending(backend, workflow, host, store, failures)
+            finally:
+                results = write_results(store, rejected, failures.reasons)
+    say(f"The results are in {results}")
+    print(store.folder)
+    return failures.exit_status(plan.planned + len(rejected))
+
+
+def _workflow(args: argparse.Namespace, score: bool) -> Workflow:
+    clip_model = args.clip_model if score else None
+    if args.workflow is None:
+        if args.prompt_input or args.seed_input:
+            raise EpigError("--prompt-input and --seed-input name inputs of your own workflow. Add --workflow.")
+        return text_to_image(headless.loader(args), headless.sampling(args), clip_model)
+    for name in headless.MODEL_OPTIONS:
+        if getattr(args, name) is not None:
+            raise EpigError(f"--{name} sets the shipped graph. With --workflow, set it in that workflow instead.")
+    return bind(read_graph(args.workflow), clip_model, args.prompt_input, args.seed_input)
+
+
+def _check_defaults(defaults: Json, workflow: Workflow) -> None:
+    """A bad option would fail every row, so it fails once, here."""
+    from ..enrich import enrich
+
+    if "emotion" in defaults:
+        as_target(defaults["emotion"])
+    if workflow.text_node is None:
+        enrich("a cat", "joy", **{name: value for name, value in defaults.items() if name not in ("emotion", "seed")})
+    elif files := [name for name in ("lexicon", "pipeline") if name in defaults]:
+        raise EpigError(f"This workflow's own EPIG nodes enrich on the server. Choose the {files[0]} in them instead.")
+
+
+def _settings(args: argparse.Namespace) -> Json:
+    lexicon = Path(args.lexicon) if args.lexicon else None
+    return {
+        "workflow": args.workflow.name if args.workflow else "built-in",
+        "lexicon": lexicon.name if lexicon else None,
+        "lexicon_sha256": hashlib.sha256(lexicon.read_bytes()).hexdigest() if lexicon else None,
+    }
+
+
+def _reuse(store: Store, parent: Path, name: str) -> None:
+    """After a table is edited, its unchanged rows need not be rendered again."""
+    for other in runs_named(parent, name):
+        with suppress(EpigError):  # A damaged old run is no reason to stop this one.
+            if store.pending() and (count := store.copy_from(other)):
+                say(f"{count} renders are the same as in {other.name}, and were copied from it.")

@@ -1,0 +1,157 @@
+"""Real processes die mid-run. What is saved in the end must equal an undisturbed run, pixel for pixel."""
+
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+from distributed import Client, LocalCluster
+from epig.core.batch.store import load_run
+
+ROWS = [(prompt, emotion, seed) for prompt in ("a cat", "a beach") for emotion in ("joy", "awe") for seed in range(4)]
+_reference = []
+
+
+@pytest.fixture
+def jobs(epig):
+    return epig.table(ROWS)
+
+
+@pytest.fixture
+def reference(epig, comfy, spare, jobs):
+    if not _reference:
+        result = epig("batch", jobs, "--server", comfy.url, "--output", epig.folder / "reference")
+        assert result.status == 0, result.err
+        _reference.extend(epig.contents(result.folder))
+        assert [(row["prompt"], row["emotion"], row["seed"]) for row in _reference] == ROWS
+        assert len({row["pixels"] for row in _reference}) == len(ROWS)
+    return _reference
+
+
+def prompts_run(server):
+    return len(server.get("/history"))
+
+
+def wait_until_idle(server):
+    while server.get("/prompt")["exec_info"]["queue_remaining"]:
+        time.sleep(0.05)
+
+
+def test_a_killed_client_resumes_and_picks_up_what_it_had_queued(epig, comfy, jobs, reference):
+    before = prompts_run(comfy)
+    client = epig.spawn("batch", jobs, "--server", comfy.url)
+    folder = epig.wait_for_renders(2)
+    client.kill()
+    client.wait()
+    assert 2 <= len(load_run(folder).rows) < len(ROWS)
+
+    result = epig("batch", jobs, "--server", comfy.url)
+    assert (result.status, result.folder) == (0, folder)
+    assert epig.contents(folder) == reference
+    assert prompts_run(comfy) - before == len(ROWS)
+
+
+def test_a_stopped_client_withdraws_its_queue_and_keeps_its_table(epig, comfy, jobs, reference):
+    before = prompts_run(comfy)
+    client = epig.spawn("batch", jobs, "--server", comfy.url)
+    folder = epig.wait_for_renders(1)
+    client.terminate()
+    assert client.wait() == 130
+    assert comfy.get("/queue")["queue_pending"] == []
+    assert "Traceback" not in epig.stderr()
+    wait_until_idle(comfy)
+    assert prompts_run(comfy) - before < len(ROWS)
+    saved = epig.contents(folder)
+    assert saved == reference[: len(saved)]
+    assert [row["image"] for row in epig.results(folder) if row["image"]] == [row["image"] for row in saved]
+
+
+def test_a_killed_server_stops_an_impatient_client_and_a_patient_one_carries_on(epig, spare, jobs, reference):
+    spare.wait_until_ready()
+    patient = epig.spawn("batch", jobs, "--server", spare.url, "--retries", "40", "--output", epig.folder / "patient")
+    impatient = epig.spawn("batch", jobs, "--server", spare.url, "--retries", "1")
+    folder = epig.wait_for_renders(1)
+    other = epig.wait_for_renders(1, epig.folder / "patient")
+    spare.kill()
+    spare.start(wait=False)
+    assert impatient.wait() == 1
+    assert "the same command resumes" in epig.stderr()
+    assert len(load_run(folder).rows) < len(ROWS)
+    assert len(load_run(other).rows) < len(ROWS)
+
+    assert patient.wait() == 0
+    assert epig.contents(other) == reference
+    assert epig("batch", jobs, "--server", spare.url).status == 0
+    assert epig.contents(folder) == reference
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler, and a function that adds a single-threaded worker beside a server."""
+    workers = []
+
+    def add_worker(url):
+        home = tmp_path / f"worker{len(workers)}"
+        home.mkdir()
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", local.scheduler_address, "--nthreads", "1"]
+        options = ["--no-nanny", "--no-dashboard", "--host", "127.0.0.1", "--local-directory", str(home)]
+        workers.append(subprocess.Popen([*command, *options], cwd=home, env={**os.environ, "EPIG_SERVER": url}))
+        return workers[-1]
+
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", protocol="tcp", dashboard_address="127.0.0.1:0") as local,
+        Client(local, set_as_default=False) as client,
+    ):
+        try:
+            yield client, add_worker
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+
+
+def test_two_dask_workers_share_the_work_and_one_may_die(epig, comfy, spare, jobs, reference, cluster):
+    client, add_worker = cluster
+    spare.wait_until_ready()
+    add_worker(comfy.url)
+    doomed = add_worker(spare.url)
+    client.wait_for_workers(2, timeout=120)
+    dask = ["--dask", client.scheduler.address]
+
+    before = [prompts_run(server) for server in (comfy, spare)]
+    result = epig("batch", jobs, *dask, "--output", epig.folder / "shared")
+    assert result.status == 0, result.err
+    assert epig.contents(result.folder) == reference
+    shares = [prompts_run(server) - count for server, count in zip((comfy, spare), before, strict=True)]
+    assert min(shares) > 0
+    assert sum(shares) == len(ROWS)
+
+    run = epig.spawn("batch", jobs, *dask)
+    folder = epig.wait_for_renders(2)
+    doomed.kill()
+    assert len(load_run(folder).rows) < len(ROWS)
+    assert run.wait() == 0, epig.stderr()
+    assert epig.contents(folder) == reference
+
+
+def test_a_worker_whose_server_dies_hands_its_jobs_to_the_other(epig, comfy, spare, jobs, reference, cluster):
+    client, add_worker = cluster
+    spare.wait_until_ready()
+    add_worker(comfy.url)
+    add_worker(spare.url)
+    client.wait_for_workers(2, timeout=120)
+    dask = ["--dask", client.scheduler.address, "--retries", "1"]
+
+    checkpoint = spare.base / "models/checkpoints/other.safetensors"
+    checkpoint.write_bytes(b"only one machine has this")
+    result = epig("batch", jobs, *dask, "--checkpoint", checkpoint.name)
+    assert result.status == 1
+    assert "differ in other.safetensors" in result.err
+
+    run = epig.spawn("batch", jobs, *dask)
+    folder = epig.wait_for_renders(2)
+    spare.kill()
+    assert run.wait() == 0, epig.stderr()
+    assert "gets no more jobs" in epig.stderr()
+    assert epig.contents(folder) == reference
