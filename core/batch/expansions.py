@@ -73,9 +73,13 @@ def _explain(source: str, missing: dict[str, list[str]], prompts: Sequence[str],
             )
     if len(missing) > _NAMED:
         lines.append(f"  and {len(missing) - _NAMED} more prompts")
-    ways = ["use an expansions file that has these rows (columns base_prompt, emotion, expanded_prompt)"]
-    if complete := len(prompts) - len(missing):
-        others = "prompt" if complete == 1 else f"{complete} prompts"
-        ways.insert(0, f"give a prompt list with only the other {others}")
-    lines.append(f"To run, {'; '.join(ways)}; or leave the llm method out.")
+    lines.append(
+        "Use an expansions file that has these rows (columns base_prompt, emotion, expanded_prompt), "
+        "or switch the LLM baseline off (--no-llm)."
+    )
+    if complete := [prompt for prompt in prompts if prompt not in missing]:
+        others = "prompt" if len(complete) == 1 else f"{len(complete)} prompts"
+        lines.append(f"To use the file as it is, give only the other {others} as your own prompts (--prompts FILE).")
+        if len(complete) <= _NAMED:
+            lines += [f"  {prompt}" for prompt in complete]
     return "\n".join(lines)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 from ....errors import EpigError, needs
@@ -42,8 +43,10 @@ def write_report(folder: str | Path) -> Report:
         )
     if not run.rows:
         raise EpigError(f"{run.folder} has no finished rows yet. Start the same benchmark again to resume it.")
-    with needs("pandas scipy matplotlib jinja2"):
-        from . import analysis, frame, page, tables
+    for module in ("pandas", "scipy.stats", "matplotlib.figure", "jinja2"):
+        with needs(module.partition(".")[0]):
+            import_module(module)
+    from . import analysis, frame, page, tables
 
     rows = frame.to_frame(run.rows)
     results = analysis.analyse(rows)

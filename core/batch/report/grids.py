@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import io
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +46,9 @@ def grids(folder: Path, frame: pd.DataFrame) -> list[Grid]:
     for prompt, seed in cases.groupby("prompt", sort=False).head(1).index[:MAX_PROMPTS]:
         rows = shown[(shown["prompt"] == prompt) & (shown["seed"] == seed)]
         size = _OTHER_SIZE if found else _LEAD_SIZE
-        jpegs = {image: _thumbnail(folder, str(image), size) for image in rows["image"].unique()}
+        images = rows["image"].dropna().unique()
+        with ThreadPoolExecutor() as pool:  # decoding is most of a report's time, and frees the interpreter
+            jpegs = dict(zip(images, pool.map(partial(_thumbnail, folder, size=size), images), strict=True))
         tiles: dict[str, dict[str, Tile]] = {}
         for row in rows.to_dict("records"):
             tiles.setdefault(row["emotion"], {})[row["method"]] = Tile(row, jpegs.get(row["image"]))

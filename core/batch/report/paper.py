@@ -12,8 +12,8 @@ PUBLISHED: dict[str, Any] = json.loads(Path(__file__).with_name("published.json"
 
 # True of any run, whatever its settings.
 STANDING = (
-    "The pictures come from ComfyUI and the paper's from diffusers. The same seed gives other "
-    "pixels, so only means over many pictures can be compared.",
+    "The pictures come from ComfyUI, and the paper's settings are those of diffusers. The same seed gives "
+    "other pixels there, so only means over many pictures can be compared.",
     "The paper's guidance scale of 0.0 means no guidance, which in ComfyUI is cfg 1.0. "
     "Its sampling is taken to be euler_ancestral with the simple scheduler.",
     "The paper does not give the scale of its scorer's softmax. CLIP's own scale of 100 is used, "
@@ -21,7 +21,7 @@ STANDING = (
     "The paper shows the naive baseline's word for two emotions only, “joyful” and “sad”. "
     "“Calm” and “anxious” are this pack's choices.",
     "This pack's parser finds each prompt's subject and decides whether it is animate, and a "
-    "blocklist keeps sexual words, slurs and words for self-harm out of every prompt.",
+    "blocklist keeps sexual words, slurs and words for self-harm out of the descriptors.",
     "The calibrated scorer, the constant line, the correlations and the intervals are additions.",
 )
 
@@ -46,8 +46,9 @@ def differences(settings: Mapping[str, Any], methods: Sequence[str]) -> list[str
 
 def _setup(settings: Mapping[str, Any]) -> Iterator[str]:
     paper = PUBLISHED["settings"]
-    checkpoint = re.split(r"[\\/]", str(settings.get("checkpoint", "not recorded")))[-1]
-    if not re.fullmatch(r"sd_xl_turbo_1\.0(_fp16)?\.safetensors", checkpoint):
+    checkpoint = settings.get("checkpoint", "not recorded")
+    # In any folder, but alone: further files, such as a LoRA, are listed with commas.
+    if not re.fullmatch(r"([^,]*[\\/])?sd_xl_turbo_1\.0(_fp16)?\.safetensors", checkpoint):
         yield f"The checkpoint is {checkpoint}; the paper used SDXL-Turbo ({paper['checkpoint']})."
     for name, subject in _SINGLE.items():
         value = settings.get(name, "not recorded")

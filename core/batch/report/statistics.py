@@ -37,6 +37,7 @@ class Estimate:
     low: float = math.nan
     high: float = math.nan
     p: float = math.nan
+    p_opposite: float = math.nan
     change: float = math.nan
 
 
@@ -56,16 +57,17 @@ def correlation(targets: pd.Series, scores: pd.Series, prompts: pd.Series) -> Es
 def compare(ours: pd.DataFrame, theirs: pd.DataFrame, column: str, alternative: Literal["less", "greater"]) -> Estimate:
     """Ours minus theirs over pairs of the same prompt, emotion and seed.
 
-    `p` is Wilcoxon's one-tailed test that ours is less (or greater). `change` is the mean
-    difference as a share of their mean.
+    `p` is Wilcoxon's one-tailed test that ours is less (or greater), and `p_opposite` the other
+    tail's. `change` is the mean difference as a share of their mean.
     """
     columns = [*PAIRING, column]
     pairs = ours[columns].merge(theirs[columns], on=PAIRING, suffixes=("", "_theirs")).dropna()
     differences = pairs[column] - pairs[f"{column}_theirs"]
     estimate = mean(differences, pairs["prompt"])
     if differences.any():
-        test = stats.wilcoxon(differences.to_numpy(float), alternative=alternative)
-        estimate = replace(estimate, p=float(test.pvalue))
+        tails = ("less", "greater") if alternative == "less" else ("greater", "less")
+        p, opposite = (float(stats.wilcoxon(differences.to_numpy(float), alternative=tail).pvalue) for tail in tails)
+        estimate = replace(estimate, p=p, p_opposite=opposite)
     base = float(pairs[f"{column}_theirs"].mean())
     return replace(estimate, change=estimate.value / base) if base > 0 else estimate
 

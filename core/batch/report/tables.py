@@ -42,10 +42,12 @@ def number(value: float, places: int = 3, sign: str = "") -> str:
     return f"{round(value, places) + 0.0:{sign}.{places}f}".replace("-", "−")
 
 
-def mark(p: float) -> str:
-    """The paper's notation for a p-value; empty where there was nothing to test."""
-    stars = (stars for level, stars in _LEVELS.items() if p < level)
-    return "" if math.isnan(p) else next(stars, "n.s.")
+def mark(test: Estimate) -> str:
+    """The paper's notation for a test, with a dagger where "n.s." alone would hide a clear loss."""
+    if math.isnan(test.p):
+        return ""
+    stars = (stars for level, stars in _LEVELS.items() if test.p < level)
+    return next(stars, "n.s.†" if test.p_opposite < 0.05 else "n.s.")
 
 
 def headline(analysis: Analysis) -> tuple[list[str], list[list[str]], list[str]]:
@@ -60,7 +62,11 @@ def headline(analysis: Analysis) -> tuple[list[str], list[list[str]], list[str]]
     columns = [*(name.rstrip(" ↓↑") for name in table.columns[:own]), "Published"]
     notes = [f"Table {3 if has_main else 4}, by the paper's scorer: mean ± standard deviation."]
     for method in analysis.tested("all")[:1] if has_main else ():
-        notes.append(f"{label(method)}'s error is lower at * p < 0.05, ** p < 0.01, *** p < 0.001 (Wilcoxon).")
+        notes.append(
+            f"One-tailed Wilcoxon: {label(method)}'s error is lower than the row's at * p < 0.05, ** p < 0.01, "
+            "*** p < 0.001, or † higher at p < 0.05."
+        )
+    notes.append(f"Published: the paper's mean {'errors and CLIPScore' if has_main else 'valence error'}.")
     return columns, rows, notes
 
 
@@ -75,7 +81,7 @@ def means(analysis: Analysis, subset: str, scorer: str) -> Table:
             values = [analysis.get(subset, scorer, measure, other).value for other in methods]
             estimate = analysis.get(subset, scorer, measure, method)
             test = analysis.get(subset, scorer, measure, tested[0] if tested else "", method)
-            stars = mark(test.p) if measure in ERRORS else ""
+            stars = mark(test) if measure in ERRORS else ""
             best = "best" if _is_best(estimate.value, values, measure) else ""
             row.append(Cell(_spread(estimate.value, estimate.sd), _interval(estimate), stars, best))
         rows.append(row + (_published(method) if beside else []))
@@ -99,7 +105,7 @@ def tests(analysis: Analysis, subset: str, scorer: str) -> Table:
             row = [Cell(f"{label(method)} − {label(against)}"), Cell(" or ".join(map(str, counts)))]
             for estimate in found:
                 row.append(Cell(number(estimate.value, sign="+"), _interval(estimate)))
-                row.append(Cell(_p(estimate), mark=mark(estimate.p)))
+                row.append(Cell(_p(estimate), mark=mark(estimate)))
             rows.append(row)
     columns = ["Comparison", "Pairs", *["Difference", "p (lower)"] * 2, "Difference", "p (higher)"]
     return Table(columns, rows, (("", 2), *((head, 2) for head in _HEADS.values())))
@@ -149,8 +155,8 @@ def findings(analysis: Analysis) -> Table:
         ]
         for estimate in found:
             p = _p(estimate)
-            detail = p if math.isnan(estimate.p) else f"p {p}" if "<" in p else f"p = {p}"
-            row.append(Cell(_percent(estimate.change), detail, mark(estimate.p)))
+            detail = p if math.isnan(estimate.p) else f"p = {p}" if p[0].isdigit() else f"p {p}"
+            row.append(Cell(_percent(estimate.change), detail, mark(estimate)))
         rows.append(row)
     columns = ["EPIG's change in", "The paper's scorer", "The paper's scorer", "Calibrated scorer"]
     return Table(columns, rows, (("", 1), ("Published", 1), ("This run", 2)))
@@ -192,4 +198,4 @@ def _percent(share: float) -> str:
 def _p(estimate: Estimate) -> str:
     if math.isnan(estimate.p):
         return "all pairs equal" if estimate.n else "no pairs"
-    return "< 0.001" if estimate.p < 0.001 else number(estimate.p)
+    return "< 0.001" if estimate.p < 0.001 else "> 0.999" if estimate.p > 0.999 else number(estimate.p)
