@@ -47,7 +47,8 @@ def contact_sheet(pictures: Iterable[Picture], labels: Sequence[str], columns: i
 
 def _wrap(label: str, font: ImageFont.FreeTypeFont, width: int) -> list[str]:
     """Break a label at spaces where it can be, and end it with … where it is cut."""
-    rest, lines = " ".join(label.split()), []
+    rest = " ".join(label.split())
+    lines: list[str] = []
     while rest and len(lines) < _MAX_LINES:
         last = len(lines) == _MAX_LINES - 1
         end = 1

@@ -23,6 +23,7 @@ class ImagePicker(io.ComfyNode):
             description="Keeps the images of a batch that are nearest to the target emotion and true to the prompt.",
             search_aliases=["emotion", "mood", "best of n", "select", "rank", "filter"],
             is_input_list=True,
+            has_intermediate_output=True,
             inputs=[
                 io.Image.Input("images", tooltip="The batch to choose from."),
                 ScoresSocket.Input("scores", tooltip="The scorer's output for these same images."),
@@ -56,12 +57,13 @@ class ImagePicker(io.ComfyNode):
         latents: list[dict[str, Any]] | None = None,
         target: "list[Target] | None" = None,
     ) -> io.NodeOutput:
-        from ...core.scoring.pick import pick
+        from ...core.scoring.pick import Pick, pick
 
         jobs = paired(
             images=images, scores=scores, count=count, clip_weight=clip_weight, latents=latents, target=target
         )
-        kept_images, kept_latents, kept_scores, chosen = [], [], [], []
+        kept_images, kept_latents, kept_scores = [], [], []
+        chosen: list[Pick] = []
         for batch, measured, wanted, weight, latent, goal in jobs:
             check_scored(batch, measured)
             picks = pick(measured, wanted, weight, goal)
