@@ -1,14 +1,17 @@
-"""What the emotion pad asks the server, so that the page never reads the emotion grammar itself."""
+"""What the page asks of the server. The pad asks where an emotion lands, so the grammar is written once."""
 
 import asyncio
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from aiohttp import web
 from server import PromptServer
 
 from ..errors import EpigError
 
+PACK = Path(__file__).parents[1]
 WORD_COUNT = 8
 
 
@@ -16,6 +19,28 @@ def register() -> None:
     routes = PromptServer.instance.routes
     routes.get("/epig/emotions")(_emotions)
     routes.get("/epig/target")(_target)
+    if quote(PACK.name) != PACK.name:
+        _serve(routes, "/extensions", PACK / "nodes" / "web")
+        _serve(routes, "/workflow_templates", PACK / "workflows")
+
+
+def _serve(routes: web.RouteTableDef, prefix: str, folder: Path) -> None:
+    """Serve a folder where the host means to.
+
+    aiohttp never matches a static route whose prefix holds a space or an accent, so in a folder such as
+    "EPIG-main (1)" the pack would have no scripts, help pages or templates.
+    """
+
+    def find(name: str) -> Path | None:
+        return next((path for path in folder.rglob("*.*") if path.relative_to(folder).as_posix() == name), None)
+
+    async def send(request: web.Request) -> web.FileResponse:
+        if path := await asyncio.to_thread(find, request.match_info["file"]):
+            return web.FileResponse(path)
+        raise web.HTTPNotFound
+
+    exactly_this_pack = "".join(rf"\U{ord(character):08x}" for character in PACK.name)
+    routes.get(f"{prefix}/{{pack:{exactly_this_pack}}}/{{file:.+}}")(send)
 
 
 async def _emotions(request: web.Request) -> web.Response:
@@ -27,12 +52,11 @@ async def _target(request: web.Request) -> web.Response:
 
 
 def _list_emotions() -> list[dict[str, Any]]:
-    """The named emotions, in the order in which the pad should find room for their labels."""
-    from ..core.emotion import PROTOTYPES, named_emotions
+    from ..core.emotion import named_emotions
 
     return [
         {"name": name, "valence": target.valence, "arousal": target.arousal}
-        for name, target in (PROTOTYPES | named_emotions()).items()
+        for name, target in named_emotions().items()
     ]
 
 

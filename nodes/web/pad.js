@@ -73,7 +73,7 @@ export class Pad {
     const mixer = this.node.comfyClass === MIXER;
     this.plane.setLocked(mixer || Boolean(link));
     this.banner.hidden = !link;
-    this.banner.textContent = `The linked ${link} input sets the emotion.${mixer ? "" : " Unlink it to drag."}`;
+    this.banner.textContent = `Set by the linked ${link} input.${mixer ? "" : " Unlink it to drag."}`;
     this.refresh();
   }
 
@@ -89,7 +89,8 @@ export class Pad {
     } while (text !== this.text);
     this.asking = false;
     this.plane.show(answer.words ? answer : null);
-    if (!answer.words) this.say(answer.error ? "epig-error" : "epig-words", answer.error ?? answer.note);
+    this.banner.classList.toggle("epig-top", answer.arousal < 0.5); // away from the point
+    if (!answer.words) this.say(answer.error ? "epig-error" : "epig-later", answer.error ?? answer.note);
   }
 
   async describe(emotion) {
@@ -107,7 +108,7 @@ export class Pad {
     this.readout.title = `${name}\nNearest words: ${words.join(", ")}`;
     this.readout.replaceChildren(
       element("div", "epig-where", element("b", "", name), element("span", "", place)),
-      element("div", "epig-words", words.join(" · ")),
+      element("div", "epig-words", ...words.map((word) => element("span", "", word))),
     );
   }
 

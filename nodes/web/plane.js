@@ -2,7 +2,10 @@
 import { element } from "./dom.js";
 
 const SNAP = { labelled: 7, plain: 3 }; // pixels from a named emotion that count as on it
-const LABEL_GAP = [16, 13]; // pixels kept clear around a label
+const LABEL = { rise: 12, line: 15, gap: 6 }; // pixels: from its dot, and from the next label down and across
+// The emotions that get a label, in their order of claim to the space.
+const LANDMARKS = `joy calm sadness anxiety anger fear excitement surprise love awe boredom nostalgia
+  despair mystery bliss sleepiness unease`.split(/\s+/);
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
 
 const onAxis = (value) => Math.round(Math.min(1, Math.max(0, value)) * 100) / 100;
@@ -43,7 +46,8 @@ export class Plane {
   }
 
   setEmotions(emotions) {
-    this.marks = emotions.map((emotion) => {
+    const rank = ({ name }) => (LANDMARKS.includes(name) ? LANDMARKS.indexOf(name) : LANDMARKS.length);
+    this.marks = [...emotions].sort((a, b) => rank(a) - rank(b)).map((emotion) => {
       const label = element("span", "", emotion.name);
       const dot = place(element("div", "epig-mark", label), emotion);
       dot.dataset.name = emotion.name;
@@ -65,23 +69,25 @@ export class Plane {
     if (point) place(this.handle, point);
   }
 
-  /** Label as many emotions as have room, earliest first; the rest are dots that name themselves on hover. */
+  /** Label the landmarks that have room, above or below their dots; the other dots name themselves on hover. */
   chooseLabels() {
     const { clientWidth: width, clientHeight: height } = this.field;
     if (!width) return;
     const taken = [];
-    const halfWidths = this.marks.map(({ label }) => label.offsetWidth / 2);
+    const halves = this.marks.map(({ label }) => label.offsetWidth / 2);
     this.marks.forEach((mark, index) => {
-      const half = halfWidths[index];
-      const x = Math.min(width - half - 2, Math.max(half + 2, mark.valence * width));
-      const y = (1 - mark.arousal) * height;
-      mark.labelled = taken.every(
-        (other) => Math.abs(other.x - x) > other.half + half + LABEL_GAP[0] || Math.abs(other.y - y) > 2 * LABEL_GAP[1],
-      );
-      if (mark.labelled) taken.push({ x, y, half });
-      mark.label.style.left = `${x - mark.valence * width}px`;
+      const half = halves[index];
+      const [dotX, dotY] = [mark.valence * width, (1 - mark.arousal) * height];
+      const x = Math.min(width - half - 3, Math.max(half + 3, dotX));
+      const rows = [dotY - LABEL.rise, dotY + LABEL.rise].filter((y) => y > 7 && y < height - 7);
+      const isClear = (y) =>
+        taken.every((other) => Math.abs(other.x - x) > other.half + half + LABEL.gap || Math.abs(other.y - y) > other.reach);
+      const y = LANDMARKS.includes(mark.name) ? rows.find(isClear) : undefined;
+      mark.labelled = y !== undefined;
+      if (mark.labelled) taken.push({ x, y, half, reach: LABEL.line }, { x: dotX, y: dotY, half: 0, reach: LABEL.rise - 2 });
+      mark.label.style.left = `${x - dotX}px`;
+      mark.label.style.top = `${(y ?? rows[0]) - dotY}px`;
       mark.dot.classList.toggle("epig-labelled", mark.labelled);
-      mark.dot.classList.toggle("epig-high", y < 20);
     });
   }
 

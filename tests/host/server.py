@@ -195,7 +195,10 @@ class Comfy:
 
     def run(self, graph, client_id="tests", timeout=600):
         """Run an API graph and return its history entry, or raise the server's message."""
-        entry = self.wait(self.submit(graph, client_id), timeout)
+        return self.succeeded(self.submit(graph, client_id), timeout)
+
+    def succeeded(self, prompt_id, timeout=600):
+        entry = self.wait(prompt_id, timeout)
         if entry["status"]["status_str"] != "success":
             event, details = entry["status"]["messages"][-1]
             message = details.get("exception_message", event).strip()

@@ -1,0 +1,123 @@
+"""ComfyUI's real page in a headless Chromium, for the browser tests and the tools that need it."""
+
+import contextlib
+import json
+import shutil
+
+from playwright.sync_api import sync_playwright
+from server import ROOT, ComfyError, tiny
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+SETTINGS = {
+    "Comfy.TutorialCompleted": True,
+    "Comfy.VueNodes.Enabled": False,
+    "Comfy.ColorPalette": "dark",
+    "Comfy.Minimap.Visible": False,
+    "Comfy.Notification.ShowVersionUpdates": False,
+}
+
+
+def template(name, api=False):
+    """A shipped template, or its API twin."""
+    return json.loads((ROOT / "workflows" / ("api" if api else "") / f"{name}.json").read_text(encoding="utf-8"))
+
+
+@contextlib.contextmanager
+def open_frontend(server, width=1600, height=1000, pixel_ratio=1):
+    executable = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if not executable:
+        raise ComfyError(f"No browser is on PATH. Install one of: {', '.join(BROWSERS)}.")
+    server.post("/settings", SETTINGS)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=executable, args=QUIET)
+        page = browser.new_page(viewport={"width": width, "height": height}, device_scale_factor=pixel_ratio)
+        try:
+            yield Frontend(page, server)
+        finally:
+            browser.close()
+
+
+class Frontend:
+    """One page. Whatever it queues runs on the tiny model, at ``size`` pixels."""
+
+    def __init__(self, page, server):
+        self.page, self.server = page, server
+        self.size = 64
+        self.errors = []
+        page.set_default_timeout(120_000)
+        page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
+        page.on("console", self._console)
+        page.route(f"{server.url}/api/prompt", self._swap_loader)
+        page.goto(server.url)
+        self.wait_until_ready()
+
+    def _console(self, message):
+        if message.type == "error":
+            self.errors.append(f"{message.text} ({message.location['url']})")
+
+    def _swap_loader(self, route):
+        if route.request.method != "POST":
+            return route.continue_()
+        body = route.request.post_data_json
+        return route.continue_(post_data=json.dumps(body | {"prompt": tiny(body["prompt"], self.size)}))
+
+    def wait_until_ready(self):
+        self.page.wait_for_function(
+            """() => window.app?.vueAppReady && window.LiteGraph?.registered_node_types.EPIG_EmotionMixer
+                && app.extensionManager.workflow.activeWorkflow && !app.extensionManager.spinner"""
+        )
+        self.settle()
+
+    def settle(self):
+        """Wait for a few frames, which is how long nodes take to find their size."""
+        self.page.evaluate(
+            """async () => {
+                for (let frame = 0; frame < 4; frame++) {
+                    app.canvas.setDirty(true, true);
+                    await new Promise(requestAnimationFrame);
+                }
+            }"""
+        )
+
+    def set(self, setting, value):
+        self.page.evaluate("([id, value]) => app.extensionManager.setting.set(id, value)", [setting, value])
+        self.settle()
+
+    def load(self, workflow):
+        self.page.evaluate("async (workflow) => { await app.loadGraphData(workflow); }", workflow)
+        self.settle()
+
+    def saved(self):
+        """The workflow as the Save command would write it."""
+        return self.page.evaluate("JSON.parse(JSON.stringify(app.graph.serialize()))")
+
+    def exported(self):
+        """The workflow as Export (API) would write it."""
+        return self.page.evaluate("async () => (await app.graphToPrompt()).output")
+
+    def on_node(self, node_type, script, argument=None):
+        """Call the JavaScript function ``script`` with the first node of a type, and ``argument``."""
+        return self.page.evaluate(
+            f"([type, argument]) => ({script})(app.graph.nodes.find((node) => node.type === type), argument)",
+            [node_type, argument],
+        )
+
+    def run(self):
+        """Press Run, wait until the page has heard the end, and return the history entry."""
+        self.page.evaluate(
+            """() => {
+                window.ended = new Set();
+                for (const event of ["execution_success", "execution_error", "execution_interrupted"]) {
+                    app.api.addEventListener(event, ({ detail }) => ended.add(detail.prompt_id), { once: true });
+                }
+            }"""
+        )
+        with self.page.expect_response(lambda it: it.url.endswith("/api/prompt") and it.request.method == "POST") as sent:
+            self.page.get_by_test_id("queue-button").click()
+        answer = sent.value.json()
+        if answer.get("node_errors") or "prompt_id" not in answer:
+            raise ComfyError(json.dumps(answer))
+        self.page.wait_for_function("(id) => ended.has(id)", arg=answer["prompt_id"], polling=100)
+        self.settle()
+        return self.server.succeeded(answer["prompt_id"])
