@@ -14,7 +14,6 @@ Place = tuple[str, str]  # (node id, input name)
 
 SCORER = "EPIG_CLIPAffectScorer"
 TURBO_CHECKPOINT = "sd_xl_turbo_1.0_fp16.safetensors"
-CLIP_MODELS = ("ViT-B/32", "ViT-L/14")
 
 
 @dataclass(frozen=True)
@@ -132,7 +131,7 @@ def checkpoint_name(loader: Loader) -> str:
 
 
 def scorer_node(images: Link, clip_model: str) -> Json:
-    return node(SCORER, images=images, prompt="", emotion="", scorer="paper", model=clip_model)
+    return node(SCORER, images=images, prompt="", scorer="paper", model=clip_model)
 
 
 def text_to_image(loader: Loader, sampling: Sampling, clip_model: str | None) -> Workflow:

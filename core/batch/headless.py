@@ -11,8 +11,9 @@ from dataclasses import fields
 from pathlib import Path
 
 from ...errors import EpigError
+from ..scoring.models import DEFAULT_MODEL, MODELS
 from .client import Address
-from .graph import CLIP_MODELS, TURBO_CHECKPOINT, Loader, Sampling, checkpoint_loader
+from .graph import TURBO_CHECKPOINT, Loader, Sampling, checkpoint_loader
 from .runner import Backend, connect, say
 from .store import check_name
 from .workflow_file import read_loader
@@ -38,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
     )
     group.add_argument("--name", default=name, help=f"the start of the run's folder name ({name})")
     group.add_argument(
-        "--clip-model", choices=CLIP_MODELS, default=CLIP_MODELS[0], help="scores the images (%(default)s)"
+        "--clip-model", choices=list(MODELS), default=DEFAULT_MODEL, help="scores the images (%(default)s)"
     )
 
     group = parser.add_argument_group("server")

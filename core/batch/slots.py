@@ -187,9 +187,8 @@ def _emotion_slots(graph: Graph, live: list[str], takers: list[str]) -> list[Pla
             f"Nodes {' and '.join(sources)} of the workflow each set an emotion, but each row has only one. "
             "Keep one of them, and link it to every node that needs a target."
         )
-    own = [id_ for id_ in live if graph[id_]["class_type"].startswith("EPIG_") and id_ not in sources]
-    typed = _inputs(graph, [id_ for id_ in own if "target" not in graph[id_]["inputs"]], ["emotion"])
-    places = [place for place in typed if _value(graph, place) or place[0] in takers]
+    untargeted = [id_ for id_ in takers if "target" not in graph[id_]["inputs"]]
+    places = _inputs(graph, untargeted, ["emotion"])
     writers = _of_type(graph, live, PROMPT_WRITERS)
     if takers and {*sources, *(id_ for id_, _ in places)}.isdisjoint(ancestry(graph.__getitem__, writers)):
         raise EpigError(

@@ -9,12 +9,14 @@ import comfy.samplers
 import folder_paths
 from comfy_api.latest import io
 
+from ...core.scoring.models import DEFAULT_MODEL, MODELS
 from ...errors import EpigError
 from .. import files
+from ..prompt.inputs import LEXICON_SUFFIXES, PACK_POOL
 from ..sockets import card
 from .host import describe
 
-BUILT_IN = "built-in"
+BUILT_IN = PACK_POOL
 TABLES = (".csv", ".tsv", ".txt", ".jsonl")
 
 
@@ -23,7 +25,7 @@ class Benchmark(io.ComfyNode):
     def define_schema(cls) -> io.Schema:
         return io.Schema(
             node_id="EPIG_Benchmark",
-            display_name="EPIG Benchmark",
+            display_name="Benchmark (EPIG)",
             category="EPIG",
             description="Runs the paper's benchmark on your checkpoint and writes a report. Every image is saved "
             "as it is made; queue the node again to resume.",
@@ -60,7 +62,7 @@ class Benchmark(io.ComfyNode):
                 ),
                 io.Combo.Input(
                     "lexicon",
-                    options=[BUILT_IN, *files.choices((*TABLES, ".zip"))],
+                    options=[BUILT_IN, *files.choices(LEXICON_SUFFIXES)],
                     advanced=True,
                     tooltip="The pack's descriptor pool, or a rating file in models/epig.",
                 ),
@@ -100,7 +102,8 @@ class Benchmark(io.ComfyNode):
                 io.Int.Input("height", default=512, min=16, max=16384, step=8, advanced=True, tooltip="In pixels."),
                 io.Combo.Input(
                     "clip_model",
-                    options=["ViT-B/32", "ViT-L/14"],
+                    options=list(MODELS),
+                    default=DEFAULT_MODEL,
                     advanced=True,
                     tooltip="The CLIP model that scores the images. The paper used ViT-B/32.",
                 ),

@@ -77,5 +77,7 @@ class _Runner:
             inputs = {name: self.value(graph, given) for name, given in graph[node_id]["inputs"].items()}
             comfy.model_management.throw_exception_if_processing_interrupted()
             node = host_nodes.NODE_CLASS_MAPPINGS[graph[node_id]["class_type"]]
+            if getattr(node, "INPUT_IS_LIST", False):
+                inputs = {name: [value] for name, value in inputs.items()}
             self._last[node_id] = signature, getattr(node(), node.FUNCTION)(**inputs)
         return self._last[node_id][1]

@@ -1,4 +1,5 @@
 import json
+import time
 from collections import Counter
 
 import pytest
@@ -98,6 +99,7 @@ def test_the_node_resumes_after_an_interrupt_and_equals_the_command_line(epig, c
     prompt_id = comfy.submit(request)
     while not any(path.stat().st_size for path in parent.glob("equal-*/renders.jsonl")):
         assert not comfy.get(f"/history/{prompt_id}"), comfy.log_tail()
+        time.sleep(0.02)
     comfy.post("/interrupt", {"prompt_id": prompt_id})
     assert comfy.wait(prompt_id)["status"]["messages"][-1][0] == "execution_interrupted"
     [folder] = parent.glob("equal-*")
