@@ -10,14 +10,14 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from ..errors import EpigError, quoted
-from .pool import KINDS, MOOD_KINDS, SUBJECT_KINDS, Descriptor, Lexicon, pack_pool
+from .pool import KINDS, Descriptor, Lexicon, pack_pool
 from .shipped import is_blocked
 from .table import Row, read_table
 from .wordnet import modifiers
 
 LexiconLike = str | os.PathLike[str] | Lexicon | None
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".zip")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl")
 MAX_WORDS = 500_000
 MAX_DESCRIPTOR = 80  # characters
 AXES = ("valence", "arousal", "dominance")
@@ -25,6 +25,7 @@ REQUIRED = ("word|words|term|descriptor", "valence|val|v.mean.sum", "arousal|aro
 OPTIONAL = ("dominance|dom|d.mean.sum", "role|subject_centric", "kind", "family", "implies")
 IS_SUBJECT = dict.fromkeys(("subject", "subject-centric", "subject_centric", "1", "1.0", "true", "yes"), True)
 IS_SUBJECT |= dict.fromkeys(("context", "context-centric", "context_centric", "0", "0.0", "false", "no"), False)
+COMPOUND_ADJECTIVE = re.compile(r"\w+-(\w{2,}(ed|ing)|lit)")  # WordNet lacks most, such as "sun-kissed"
 PLAIN_TEXT = re.compile(r"[^\W\d_]+(?:[ '’-][^\W\d_]+)*")  # nothing that a prompt would read as syntax
 
 
@@ -65,7 +66,7 @@ def _load(path: Path, _stamp: tuple[int, ...]) -> Lexicon:
 def _member(archive: zipfile.ZipFile, name: str) -> str:
     """NRC VAD's main file, which lies above its other scales and languages, or the archive's only table."""
     members = [PurePosixPath(member) for member in archive.namelist()]
-    tables = [each for each in members if each.suffix.lower() in SUFFIXES[:-1]]
+    tables = [each for each in members if each.suffix.lower() in TABLE_SUFFIXES]
     tables = [each for each in tables if not each.name.lower().startswith((".", "readme", "license"))]
     if nrc := [each for each in tables if re.fullmatch(r"nrc-vad-lexicon(-v[\d.]+)?", each.stem.lower())]:
         return str(min(nrc, key=lambda each: len(each.parts)))
@@ -128,9 +129,7 @@ def _rerated_pool(rated: Sequence[_Rated], name: str) -> Lexicon:
     pool = pack_pool()
     found = _by_word([each for each in rated if each.word in pool.by_word])
     if not found:
-        raise EpigError(
-            f"{name} rates none of the pack's descriptors. To use its own words, add a role column (subject or context)."
-        )
+        raise EpigError(f"{name} rates none of the pack's descriptors. To use its own words, add a role column.")
     changes = {word: _with_ratings(pool.by_word[word], each) for word, each in found.items()}
     note = f"{name} re-rates {len(found):,} of the pack's {len(pool.descriptors):,} descriptors."
     return Lexicon(tuple((pool.by_word | changes).values()), (note,))
@@ -149,16 +148,14 @@ def _kind(rated: _Rated) -> str | None:
     if kind := row["kind"].lower().replace("color", "colour"):
         if kind not in KINDS:
             raise EpigError(f"{row.where}: the kind is {quoted(row['kind'])}. Write one of {', '.join(KINDS)}.")
-        if kind not in (*SUBJECT_KINDS, *MOOD_KINDS):
-            return kind
-    elif (is_subject := IS_SUBJECT.get(row["role"].lower())) is None:
+        return kind
+    if (is_subject := IS_SUBJECT.get(row["role"].lower())) is None:
         raise EpigError(f"{row.where}: the role is {quoted(row['role'])}. Write subject or context.")
-    elif known and is_subject == (known.role == "subject"):
+    if known and is_subject == (known.role == "subject"):
         return known.kind
-    else:
-        kind = "being" if is_subject else "mood"
-    last = rated.word.rpartition("-")[2]  # "sun-kissed" is an adjective because "kissed" is one
-    return kind if known or rated.word in modifiers() or (" " not in rated.word and last in modifiers()) else None
+    if known or rated.word in modifiers() or COMPOUND_ADJECTIVE.fullmatch(rated.word):
+        return "being" if is_subject else "mood"
+    return None
 
 
 def _own_pool(rated: Sequence[_Rated], name: str) -> Lexicon:

@@ -34,14 +34,9 @@ def emotions() -> dict[str, NamedEmotion]:
     }
 
 
-@cache
-def ruled_out() -> dict[str, frozenset[str]]:
-    """For each cue that a prompt may hold ("night", "black_and_white"), what a descriptor must then not imply."""
-    tags: dict[str, frozenset[str]] = {}
-    for row in records("facts.csv"):
-        for cue in row["cues"].split():
-            tags[cue] = tags.get(cue, frozenset()).union(row["rules_out"].split())
-    return tags
+def ruled_out() -> list[tuple[str, list[str]]]:
+    """Cues that a prompt may hold ("night", "black_and_white"), each with what a descriptor must then not imply."""
+    return [(cue, row["rules_out"].split()) for row in records("facts.csv") for cue in row["cues"].split()]
 
 
 @cache
@@ -58,3 +53,9 @@ def is_blocked(text: str) -> bool:
     runs = (words[start : start + size] for start in range(len(words)) for size in (1, 2, 3))
     forms = {joint.join(run) for run in runs for joint in (" ", "")}
     return any(form in whole or form.startswith(prefixes) for form in forms)
+
+
+@cache
+def expressions() -> tuple[tuple[str, ...], ...]:
+    """Facial expressions that prompts also name by noun or verb: ("smiling", "smile", "smiles")."""
+    return tuple(tuple(row.values()) for row in records("expressions.csv"))

@@ -79,7 +79,7 @@ def _encoding(path: Path | zipfile.Path) -> str:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise EpigError(f"{path.name} is larger than {MAX_BYTES >> 20} MB. Split it into smaller files.")
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    decoded = UnicodeDammit(data or b" ", user_encodings=["utf-8", "windows-1252"])
     if "\0" in (decoded.unicode_markup or "") or decoded.contains_replacement_characters:
         raise EpigError(f"{path.name} is not a text file. Save it as CSV (UTF-8).")
     return decoded.original_encoding or "utf-8"
@@ -163,15 +163,12 @@ def _delimited_rows(
         if heading in columns and places.setdefault(columns[heading], place) != place:
             raise EpigError(f"{path.name} has two columns for {columns[heading]}. Remove or rename one.")
     found = {column: headings[place] for column, place in places.items()}
-    width = max(place for place, heading in enumerate(headings) if heading) + 1
-    if headings[width:] and len(headings) > 12:  # a second header row may name the rest, as in the Glasgow Norms
-        width = len(headings)
     for number, cells, problem in _records(chain(top[skipped:], lines), separator):
         if not problem and (
             not any(cells) or (cells[0].lower() == headings[0] and [*map(_heading, cells)] == headings)
         ):
             continue
-        if any(cells[width:]):
+        if any(cells[len(headings) :]):
             problem = f"it has more cells than the header. Put double quotes around text that holds {separator!r}."
         values = {column: cells[place] for column, place in places.items() if place < len(cells)}
         yield Row(f"{path.name}, line {skipped + number}", values, found, problem)

@@ -9,6 +9,7 @@ class Extension(ComfyExtension):
     async def on_load(self) -> None:
         files.register()
         routes.register()
+        batch.register()
 
     async def get_node_list(self) -> list[type]:
         return [*prompt.NODES, *scoring.NODES, *batch.NODES]

@@ -1,3 +1,17 @@
-"""The prompt nodes."""
+"""The nodes that make targets and enrich prompts."""
 
-NODES: list[type] = []
+from .all_in_one import EmotionPrompt
+from .save import SaveImage
+from .steps import PromptDecomposer, RoleAwareAugmenter, VADDescriptorSelector
+from .targets import EmotionMixer, EmotionPad, EmotionSweep
+
+NODES: list[type] = [
+    EmotionPrompt,
+    EmotionPad,
+    EmotionMixer,
+    EmotionSweep,
+    PromptDecomposer,
+    VADDescriptorSelector,
+    RoleAwareAugmenter,
+    SaveImage,
+]

@@ -1,0 +1,108 @@
+"""`epig enrich`: one prompt, or a file of them."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator
+from itertools import tee
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...errors import EpigError
+from ...lexicon.table import Row, read_lines, read_table
+from ..emotion import Target, as_target
+from ..selection.limits import DEFAULT_K, STRATEGIES
+
+if TYPE_CHECKING:
+    from ..augment import Enrichment
+
+SETTINGS = ["strategy", "k", "lexicon", "intensity", "variation", "keep", "ban", "pipeline"]
+SETTINGS += ["context_words", "phrases", "weight", "replace_clashes"]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("prompt", nargs="?", metavar="PROMPT")
+    source.add_argument(
+        "--file", metavar="JOBS", help=".csv or .jsonl with prompt and emotion columns, or .txt with a prompt a line"
+    )
+    add("--emotion", metavar="TEXT", help="such as sadness, '70%% joy + 30%% calm' or '0.8, 0.3'; fills empty cells")
+    add("--strategy", choices=STRATEGIES, default=STRATEGIES[0], help="default: %(default)s")
+    defaults = ", ".join(f"{k} for {name}" for name, k in DEFAULT_K.items())
+    add("--k", type=int, metavar="N", help=f"how many descriptors (default: {defaults})")
+    add("--lexicon", metavar="FILE", help="a rating file or a pool of your own")
+    add("--intensity", type=float, default=1.0, metavar="X", help="from 0 (no change) to 2 (default: 1)")
+    add("--variation", type=int, default=0, metavar="N", help="other words for the same target")
+    add("--keep", default="", metavar="WORDS", help="always use these, separated by commas")
+    add("--ban", default="", metavar="WORDS", help="never insert these, separated by commas")
+    add("--context-words", action="store_true", help="also insert the paper strategy's context words")
+    add("--no-phrases", dest="phrases", action="store_false", help="add no light, colour or atmosphere phrases")
+    add("--weight", type=float, default=1.0, metavar="X", help="prompt weight of the inserted words")
+    add("--replace-clashes", action="store_true", help="replace words that pull against the target")
+    add("--subject", default="", metavar="WORDS", help="take these words of PROMPT as its subject")
+    add("--pipeline", default="", metavar="NAME", help="another spaCy pipeline, by name or folder")
+    add("--json", action="store_true", help="print one JSON object a line")
+
+
+def run(args: argparse.Namespace) -> int:
+    settings = {name: getattr(args, name) for name in SETTINGS}
+    is_table = args.file is not None and Path(args.file).suffix.lower() != ".txt"
+    if args.emotion is None and not is_table:
+        raise EpigError("No emotion was given. Add --emotion, as in --emotion joy.")
+    if args.emotion is not None:
+        as_target(args.emotion)
+    if args.file is None:
+        from ..enrich import enrich
+
+        _print(enrich(args.prompt, args.emotion, subject=args.subject, **settings), "", args.json)
+        return 0
+    if args.subject:
+        raise EpigError("--subject names the subject of one prompt. Leave it out with --file.")
+    if is_table:
+        rows = read_table(args.file, ["prompt"] if args.emotion else ["prompt", "emotion"], ["emotion"])
+    else:
+        lines = enumerate(read_lines(args.file), 1)
+        rows = (Row(f"{Path(args.file).name}, prompt {number}", {"prompt": line}, {}) for number, line in lines)
+    return _run_file(rows, args.emotion or "", settings, args.json)
+
+
+def _job(row: Row, emotion: str) -> tuple[str, Target] | EpigError:
+    from ..prompt.roles import check_prompt
+
+    try:
+        check_prompt(row["prompt"])
+        return row["prompt"], as_target(row.get("emotion", emotion))
+    except EpigError as error:
+        return error if row.problem else EpigError(f"{row.where}: {error}")
+
+
+def _run_file(rows: Iterator[Row], emotion: str, settings: dict[str, Any], as_json: bool) -> int:
+    """A bad row fails alone, and keeps its line in the output so that the others stay in step with the input."""
+    from ..enrich import enrich_many
+
+    jobs, ahead = tee((row, _job(row, emotion)) for row in rows)
+    results = enrich_many((job for _, job in ahead if not isinstance(job, EpigError)), **settings)
+    total = failed = 0
+    for row, job in jobs:
+        total += 1
+        if isinstance(job, EpigError):
+            failed += 1
+            print(f"epig: {job}", file=sys.stderr)
+            print(json.dumps({"prompt": row.cells.get("prompt"), "error": str(job)}) if as_json else "")
+        else:
+            _print(next(results), f"{row.where}: ", as_json)
+    if not total:
+        raise EpigError("The file holds no prompts. Add some.")
+    if failed:
+        print(f"epig: {failed:,} of {total:,} rows failed.", file=sys.stderr)
+    return int(failed > 0)
+
+
+def _print(result: "Enrichment", where: str, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(vars(result), default=vars))
+        return
+    print(result.enriched)
+    for note in result.notes:
+        print(f"{where}{note}", file=sys.stderr)

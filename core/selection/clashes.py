@@ -1,0 +1,69 @@
+"""Finds the artist's own words that pull against the target, and what could stand in for them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ...lexicon import shipped
+from ...lexicon.pool import SUBJECT_KINDS, Descriptor, Lexicon, pack_pool
+from ..emotion import Target
+from .marks import is_banned, marks_of, names_of
+from .paper import nearest
+
+STRONG = 0.22  # how far from neutral a word must be to state a feeling
+LEANING = 0.1  # and how far a target, for there to be an opposite
+AROUSAL_GAP = 0.55
+
+
+@dataclass(frozen=True)
+class Clash:
+    word: str
+    replacement: str  # "" if the word can only be taken out
+
+
+def _opposes(word: Descriptor, target: Target) -> bool:
+    valence, wanted = word.valence - 0.5, target.valence - 0.5
+    opposite = valence * wanted < 0 and abs(valence) >= STRONG and abs(wanted) >= LEANING
+    return opposite or abs(word.arousal - target.arousal) >= AROUSAL_GAP
+
+
+@lru_cache(maxsize=8)
+def _feelings(lexicon: Lexicon) -> dict[str, tuple[Descriptor, int | None]]:
+    """Each word that states a feeling, its rating, and its column if it is a form of a facial expression."""
+    known = pack_pool().by_word | lexicon.by_word
+    plain = {word: (each, None) for word, each in known.items() if each.kind in (*SUBJECT_KINDS, "mood")}
+    forms = {form: (known[row[0]], column) for row in shipped.expressions() for column, form in enumerate(row)}
+    return {**plain, **forms}
+
+
+@lru_cache(maxsize=1024)
+def _stand_ins(lexicon: Lexicon, target: Target, word: str) -> list[tuple[str, Descriptor]]:
+    """Words of the same form and kind, nearest to the target first."""
+    descriptor, column = _feelings(lexicon)[word]
+    if column is None:
+        kinds = ("mood",) if descriptor.kind == "mood" else ("being", descriptor.kind)
+        forms = {each: each.word for each in lexicon.descriptors if each.kind in kinds}
+    else:
+        forms = {_feelings(lexicon)[row[0]][0]: row[column] for row in shipped.expressions()}
+    return [(forms[each], each) for each in nearest(forms, target, 40) if not _opposes(each, target)]
+
+
+def find_clashes(words: Sequence[str], target: Target, lexicon: Lexicon) -> list[str]:
+    feelings = _feelings(lexicon)
+    return [word for word in dict.fromkeys(words) if word in feelings and _opposes(feelings[word][0], target)]
+
+
+def with_replacements(
+    clashes: Sequence[str], target: Target, lexicon: Lexicon, ruled_out: set[str], ban: tuple[str, ...]
+) -> tuple[Clash, ...]:
+    """Pair each clashing word with the nearest stand-in that repeats and contradicts nothing."""
+    taken, found = set(ruled_out), []
+    for word in clashes:
+        for text, descriptor in _stand_ins(lexicon, target, word):
+            if taken.isdisjoint(marks_of(descriptor)) and not is_banned(text, ban):
+                taken |= names_of(descriptor)
+                break
+        else:
+            text = ""
+        found.append(Clash(word, text))
+    return tuple(found)

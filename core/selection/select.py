@@ -1,0 +1,106 @@
+"""From a prompt's roles and a target to ranked descriptors, by either strategy."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ...lexicon.pool import Descriptor, Lexicon, pack_pool
+from ...lexicon.ratings import LexiconLike, load_lexicon
+from ..emotion import EmotionLike, Target, as_target
+from ..prompt.roles import Roles
+from . import paper, visual
+from .clashes import Clash, find_clashes, with_replacements
+from .marks import names_of, ruled_out_by
+from .options import Options
+
+NEGATIVE_WORDS = 4
+
+
+@dataclass(frozen=True)
+class Choice:
+    word: str
+    role: str  # "subject" or "context"
+    place: str  # where it goes: on the "subject", on the "stimulus", or as a "phrase" of its own
+    relevance: float  # exp(−γ·distance to the target)
+    valence: float
+    arousal: float
+
+
+@dataclass(frozen=True)
+class Selection:
+    target: Target
+    choices: tuple[Choice, ...]
+    clashes: tuple[Clash, ...]
+    negative: str
+    notes: tuple[str, ...]
+
+
+def nearest_words(emotion: EmotionLike, count: int = 10, lexicon: LexiconLike = None) -> list[Descriptor]:
+    """The descriptors rated nearest to an emotion, the nearest first."""
+    return paper.nearest(load_lexicon(lexicon).descriptors, as_target(emotion), count)
+
+
+def select(roles: Roles, target: Target, options: Options) -> Selection:
+    """Choose the descriptors for one prompt."""
+    lexicon, notes = options.lexicon, options.lexicon.notes
+    if not options.count:
+        return Selection(target, (), (), "", (*notes, "The intensity is 0."))
+    ruled_out = ruled_out_by(roles.words, lexicon)
+    kept = tuple(_kept(word, target, lexicon) for word in options.keep)
+    if options.strategy == "paper":
+        ranked = paper.choose(lexicon, target, options.count, options.ban + options.keep)
+        chosen = ranked[: max(options.count - len(kept), 0)]
+        if options.variation:
+            notes += ("The paper strategy has no variations.",)
+    else:
+        request = visual.Request(
+            lexicon, target, roles.kind, options.k, options.count, options.variation, options.ban, kept
+        )
+        chosen = visual.choose(request, ruled_out)
+    if not kept and not chosen:
+        notes += ("The lexicon has no descriptor that fits this prompt and is not banned.",)
+    clashes: tuple[Clash, ...] = ()
+    clashing = [word for word in find_clashes(roles.words, target, lexicon) if word not in options.keep]
+    if clashing and not visual.poles(target):
+        taken = ruled_out.union(*map(names_of, (*kept, *chosen)))
+        clashes = with_replacements(clashing, target, lexicon, taken, options.ban)
+    choices = _choices(kept, chosen, target, options.strategy, options.gamma)
+    return Selection(target, choices, clashes, _negative(target, roles.animate, ruled_out), notes)
+
+
+def _kept(word: str, target: Target, lexicon: Lexicon) -> Descriptor:
+    """A kept word that no lexicon rates is taken to be on target."""
+    known = lexicon.by_word.get(word) or pack_pool().by_word.get(word)
+    return known or Descriptor(
+        word, target.valence, target.arousal, 0.5, "atmosphere" if " " in word else "being", word
+    )
+
+
+@lru_cache(maxsize=4096)
+def _choices(
+    kept: tuple[Descriptor, ...], chosen: tuple[Descriptor, ...], target: Target, strategy: str, gamma: float
+) -> tuple[Choice, ...]:
+    choices = []
+    for each in (*kept, *chosen):
+        on_stimulus = strategy == "paper" and each.role == "context" and each not in kept
+        place = "phrase" if each.is_phrase else "stimulus" if on_stimulus else "subject"
+        relevance = paper.relevance(each, target, gamma)
+        choices.append(Choice(each.word, each.role, place, relevance, each.valence, each.arousal))
+    return tuple(choices)
+
+
+@lru_cache(maxsize=1024)
+def _opposites(target: Target, animate: bool) -> list[tuple[str, frozenset[str]]]:
+    """Plain words for the feeling across the plane from the target, one from each family."""
+    kind = "being" if animate else "mood"
+    words = (each for each in pack_pool().descriptors if each.kind == kind)
+    families: dict[str, Descriptor] = {}
+    for each in paper.nearest(words, Target(1 - target.valence, 1 - target.arousal), 30):
+        if paper.distance(each, target) > 0.3:
+            families.setdefault(each.family, each)
+    return [(each.word, names_of(each)) for each in families.values()]
+
+
+def _negative(target: Target, animate: bool, ruled_out: set[str]) -> str:
+    """Words for a negative prompt. They leave out whatever the artist asked for."""
+    words = [word for word, marks in _opposites(target, animate) if marks.isdisjoint(ruled_out)]
+    return ", ".join(words[:NEGATIVE_WORDS])

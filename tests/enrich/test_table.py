@@ -1,0 +1,89 @@
+import csv
+import io
+
+import pytest
+from epig import EpigError
+from epig.lexicon import table
+from epig.lexicon.table import read_lines, read_table
+from hypothesis import given
+from hypothesis import strategies as st
+
+CLEAN = 'prompt,seed\n"a café, at night",1.5\nnull,2\n'
+EXPECTED = [("a café, at night", 1.5), ("null", 2)]
+
+
+def read(tmp_path, data, name="jobs.csv"):
+    path = tmp_path / name
+    path.write_bytes(data if isinstance(data, bytes) else data.encode())
+    return [(row["prompt"], row.number("seed")) for row in read_table(path, ["prompt", "seed"])]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        CLEAN,
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        b"\xfe\xff" + CLEAN.encode("utf-16-be"),
+        CLEAN.encode("cp1252"),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        "sep=;\nPrompt;SEED\na café, at night;1,5\nnull;2",
+        "prompt\tseed\na café, at night\t1.5\nnull\t2\n",
+        'My prompts, seeds and more,\n\n,,\n Seed , Prompt ,\n1.5, "a café, at night",\n,,\n\n2,null,\n',
+        CLEAN.replace("null", "prompt,seed\nnull"),
+    ],
+)
+def test_files_as_people_save_them(tmp_path, data):
+    assert read(tmp_path, data) == EXPECTED
+
+
+def test_json_lines(tmp_path):
+    data = '\ufeff{"Prompt": "a café, at night", "seed": 1.5}\n\n{"prompt": "null", "seed": "2", "x": []}'
+    assert read(tmp_path, data, "jobs.jsonl") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "message"),
+    [
+        ("a.csv", "", "no header row .* It is empty"),
+        ("a.csv", "text,seed\na,1", "columns prompt, seed. It begins 'text,seed'"),
+        ("a.csv", "prompt,seed,Seed\na,1,2", "two columns for seed"),
+        ("a.csv", "prompt,seed\na cat, asleep,1", "line 2: it has more cells than the header"),
+        ("a.csv", 'prompt,seed\n"a cat,1\nb,2', "line 2: a quoted cell is malformed"),
+        ("a.csv", "prompt,seed\na,nan", "line 2: seed is 'nan'"),
+        ("a.csv", b"PK\x03\x04\x00\x00", "not a text file"),
+        ("a.jsonl", "[1]", "line 1: this is not a JSON object"),
+        ("a.jsonl", "[" * 100_000, "line 1: this is not a JSON object"),
+        ("a.jsonl", '{"seed": 1}', "has no 'prompt'"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_broken_files_name_the_cause(tmp_path, name, data, message):
+    with pytest.raises(EpigError, match=message):
+        read(tmp_path, data, name)
+
+
+def test_a_missing_or_huge_file(tmp_path, monkeypatch):
+    with pytest.raises(EpigError, match=r"Cannot read .*No such file"):
+        list(read_lines(tmp_path / "absent.txt"))
+    monkeypatch.setattr(table, "MAX_BYTES", 10)
+    with pytest.raises(EpigError, match="larger than"):
+        read(tmp_path, CLEAN)
+
+
+def test_commas_are_text_in_a_single_column(tmp_path):
+    path = tmp_path / "jobs.csv"
+    path.write_text('prompt\n1girl, solo\n"a cat, asleep"\n', encoding="utf-8")
+    assert [row["prompt"] for row in read_table(path, ["prompt"])] == ["1girl, solo", "a cat, asleep"]
+
+
+@given(
+    st.lists(st.text("ab ,;|\t\"'\n=é雨", min_size=1).map(str.strip).filter(bool), min_size=1, max_size=5),
+    st.sampled_from(",;\t|"),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_what_a_csv_writer_writes_reads_back(tmp_path, prompts, separator, encoding):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([("prompt", "seed"), *((prompt, 1) for prompt in prompts)])
+    assert read(tmp_path, text.getvalue().encode(encoding)) == [(prompt, 1) for prompt in prompts]
