@@ -1,3 +1,4 @@
+from fixtures import comfy  # noqa: F401
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
