@@ -73,6 +73,5 @@ export class ResultCard {
     }
     if (cards.length > MAX_CARDS) drawn.push(element("p", "epig-note", `${cards.length - MAX_CARDS} more not shown.`));
     this.content.replaceChildren(...drawn);
-    this.height ||= 1; // the canvas mounts only a widget that has some room
   }
 }

@@ -1,7 +1,7 @@
-// Gives every EPIG node its panel, and keeps the panels in step with the graph.
+// Gives EPIG nodes their panels, and keeps those in step with the graph.
 import { app } from "../../scripts/app.js";
 import { element } from "./dom.js";
-import { Panel } from "./panel.js";
+import { Panel, needsPanel } from "./panel.js";
 
 // A value can change with no callback (undo, a link, another extension), so the panels look for themselves.
 const SYNC_MS = 150;
@@ -19,6 +19,6 @@ app.registerExtension({
     setInterval(syncPanels, SYNC_MS);
   },
   nodeCreated(node) {
-    if (node.comfyClass?.startsWith("EPIG_")) panels.set(node, new Panel(node));
+    if (node.comfyClass?.startsWith("EPIG_") && needsPanel(node)) panels.set(node, new Panel(node));
   },
 });

@@ -3,9 +3,9 @@ import { api } from "../../scripts/api.js";
 import { element } from "./dom.js";
 import { Plane } from "./plane.js";
 
-const MIXER = "EPIG_EmotionMixer";
-const HEIGHTS = { [MIXER]: 240, EPIG_EmotionPad: 300, EPIG_EmotionPrompt: 280 };
-const LATER = "The emotion is known once the graph runs.";
+const HEIGHTS = { EPIG_EmotionMixer: 250, EPIG_EmotionPad: 310, EPIG_EmotionPrompt: 300 };
+const BANNER_HEIGHT = 24;
+const LONGEST = 1001; // enough for the server to say that the text is too long
 
 export const hasPad = (node) => node.comfyClass in HEIGHTS;
 
@@ -16,104 +16,100 @@ async function ask(path) {
 }
 
 let emotions;
-const namedEmotions = () => (emotions ??= ask("/epig/emotions").catch(() => ((emotions = undefined), [])));
-
-const emotionWidget = (node) => node.widgets.find(({ name }) => name === "emotion");
-
-/** The first linked input that takes the choice of emotion away from the node's own widgets. */
-function overrulingInput(node) {
-  const overrules = ({ name }) => node.comfyClass === MIXER || name === "target" || name === "emotion";
-  return node.inputs.find((input) => input.link != null && overrules(input));
+async function namedEmotions() {
+  try {
+    return await (emotions ??= ask("/epig/emotions"));
+  } catch {
+    emotions = undefined; // the next pad asks again
+    return [];
+  }
 }
 
-/** The emotion that a node will use, in the emotion grammar, or null if only a run can tell. */
-function emotionText(node, seen = []) {
-  const input = overrulingInput(node);
-  if (!input) return ownText(node);
-  const source = input.name === "target" && node.getInputNode(node.inputs.indexOf(input));
-  const readable = source && hasPad(source) && source.mode === LiteGraph.ALWAYS && !seen.includes(source);
-  return readable ? emotionText(source, [...seen, node]) : null;
-}
-
-function ownText(node) {
-  if (node.comfyClass !== MIXER) return String(emotionWidget(node).value);
-  const weights = node.widgets.filter(({ value }) => typeof value === "number");
-  return weights.map(({ name, value }) => `${value.toFixed(6)} ${name}`).join(" + ");
+async function describe(emotion) {
+  try {
+    return await ask(`/epig/target?${new URLSearchParams({ emotion: emotion.slice(0, LONGEST) })}`);
+  } catch {
+    return { error: "ComfyUI did not answer, so the nearest words cannot be shown." };
+  }
 }
 
 export class Pad {
   constructor(node) {
     this.node = node;
-    this.height = HEIGHTS[node.comfyClass];
-    this.plane = new Plane((point) => this.write(point));
+    // The mixer has no emotion text to write to, so its plane only shows.
+    this.widget = node.widgets.find(({ name }) => name === "emotion");
+    this.sources = this.widget ? [this.widget] : [...node.widgets];
+    this.plane = new Plane(this.widget && ((point) => this.write(point)));
     this.banner = element("div", "epig-banner");
     this.banner.hidden = true;
-    this.plane.field.append(this.banner);
-    this.readout = element("div", "epig-readout");
-    this.readout.setAttribute("aria-live", "polite");
-    this.element = element("div", "epig-pad", this.plane.element, this.readout);
+    this.readout = Object.assign(element("div", "epig-readout"), { ariaLive: "polite" });
+    this.element = element("div", "epig-pad", this.banner, this.plane.element, this.readout);
     this.element.style.minHeight = `${this.height}px`;
-    namedEmotions().then((all) => this.plane.setEmotions(all));
+    this.marked = namedEmotions().then((all) => this.plane.setEmotions(all));
+  }
+
+  get height() {
+    return this.link ? BANNER_HEIGHT : HEIGHTS[this.node.comfyClass];
+  }
+
+  /** The node's emotion, in the emotion grammar. */
+  get text() {
+    if (this.widget) return String(this.widget.value);
+    return this.sources.map(({ name, value }) => `${Number(value).toFixed(6)} ${name}`).join(" + ");
   }
 
   write({ name, valence, arousal }) {
-    const widget = emotionWidget(this.node);
-    widget.value = name ?? `${valence.toFixed(2)}, ${arousal.toFixed(2)}`;
-    widget.callback?.(widget.value);
+    this.widget.value = name ?? `${valence.toFixed(2)}, ${arousal.toFixed(2)}`;
+    this.widget.callback?.(this.widget.value);
     this.node.setDirtyCanvas(true, true);
     this.sync();
   }
 
   sync() {
-    const link = overrulingInput(this.node)?.name;
-    const text = emotionText(this.node);
-    if (this.state === JSON.stringify([link, text])) return;
-    this.state = JSON.stringify([link, text]);
-    this.text = text;
-    const mixer = this.node.comfyClass === MIXER;
-    this.plane.setLocked(mixer || Boolean(link));
+    const names = ["target", ...this.sources.map(({ name }) => name)];
+    const link = this.node.inputs.find((input) => input.link != null && names.includes(input.name))?.name;
+    if (link !== this.link) this.overrule(link);
+    if (!link && !this.asking && this.text !== this.shown) this.refresh();
+  }
+
+  /** While a linked input decides the emotion, the plane gives way to a line that says so. */
+  overrule(link) {
+    this.link = link;
     this.banner.hidden = !link;
-    this.banner.textContent = `Set by the linked ${link} input.${mixer ? "" : " Unlink it to drag."}`;
-    this.refresh();
+    this.banner.textContent = `The linked ${link} input sets the emotion.`;
+    this.plane.element.hidden = this.readout.hidden = Boolean(link);
+    this.element.style.minHeight = `${this.height}px`;
+    if (this.widget) this.widget.disabled = link === "target";
+    this.node.setDirtyCanvas(true, true);
   }
 
-  /** Ask about the current text, one request at a time, and show only an answer that is still true. */
+  /** Ask about the text, one request at a time, until the answer is for the text as it now stands. */
   async refresh() {
-    if (this.asking) return;
     this.asking = true;
-    let text, answer;
-    do {
-      text = this.text;
-      answer = text === null ? { note: LATER } : await this.describe(text);
-      if (answer.words) this.read(answer);
-    } while (text !== this.text);
-    this.asking = false;
-    this.plane.show(answer.words ? answer : null);
-    this.banner.classList.toggle("epig-top", answer.arousal < 0.5); // away from the point
-    if (!answer.words) this.say(answer.error ? "epig-error" : "epig-later", answer.error ?? answer.note);
-  }
-
-  async describe(emotion) {
-    try {
-      return await ask(`/epig/target?${new URLSearchParams({ emotion: emotion.slice(0, 1001) })}`);
-    } catch {
-      return { note: "ComfyUI did not answer, so the nearest words are not shown." };
+    await this.marked;
+    let answer;
+    while (this.text !== this.shown) {
+      this.shown = this.text;
+      answer = await describe(this.shown);
+      this.read(answer);
     }
+    this.asking = false;
+    if (answer) this.plane.show(answer.error ? null : answer);
   }
 
-  read({ label, valence, arousal, words }) {
-    const place = `valence ${valence.toFixed(2)} · arousal ${arousal.toFixed(2)}`;
-    const near = /[a-z]/i.test(label) ? null : this.plane.nearest({ valence, arousal }, this.plane.marks);
+  read({ error, label, valence, arousal, words }) {
+    if (error) {
+      this.readout.title = error;
+      this.readout.replaceChildren(element("div", "epig-error", error));
+      return;
+    }
+    const near = /[a-z]/.test(label) ? null : this.plane.nearest({ valence, arousal }, this.plane.marks);
     const name = near ? `near ${near.name}` : label;
-    this.readout.title = `${name}\nNearest words: ${words.join(", ")}`;
+    const place = `valence ${valence.toFixed(2)} · arousal ${arousal.toFixed(2)}`;
+    this.readout.title = `The pool's nearest words: ${words.join(", ")}. A run picks ones that suit the prompt.`;
     this.readout.replaceChildren(
       element("div", "epig-where", element("b", "", name), element("span", "", place)),
       element("div", "epig-words", ...words.map((word) => element("span", "", word))),
     );
-  }
-
-  say(className, message) {
-    this.readout.title = message;
-    this.readout.replaceChildren(element("div", className, message));
   }
 }

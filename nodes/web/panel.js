@@ -9,6 +9,12 @@ const MARGIN = 8;
 const GAP = 6;
 const MIN_WIDTH = 320;
 
+/** Nodes that only draw or save a picture get no panel, which would take room from the picture. */
+export function needsPanel(node) {
+  const { has_intermediate_output: intermediate, output_node: final } = node.constructor.nodeData;
+  return intermediate || (final && node.outputs?.length > 0);
+}
+
 export class Panel {
   constructor(node) {
     this.node = node;
@@ -35,8 +41,8 @@ export class Panel {
   }
 
   height() {
-    const heights = this.parts.map((part) => part.height).filter(Boolean);
-    return heights.reduce((sum, height) => sum + height + GAP, 2 * MARGIN - GAP);
+    const shown = this.parts.filter((part) => !part.element.hidden);
+    return shown.reduce((sum, part) => sum + part.height + GAP, 2 * MARGIN - GAP);
   }
 
   sync() {

@@ -6,6 +6,7 @@ const LABEL = { rise: 12, line: 15, gap: 6 }; // pixels: from its dot, and from 
 // The emotions that get a label, in their order of claim to the space.
 const LANDMARKS = `joy calm sadness anxiety anger fear excitement surprise love awe boredom nostalgia
   despair mystery bliss sleepiness unease`.split(/\s+/);
+const KEYS = "Emotion pad. Arrow keys move the point; Enter takes the nearest name.";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
 
 const onAxis = (value) => Math.round(Math.min(1, Math.max(0, value)) * 100) / 100;
@@ -22,13 +23,11 @@ export class Plane {
   marks = [];
   point = null;
 
-  /** `onPick` gets {valence, arousal, name?} when the artist moves the point. */
+  /** `onPick` gets {valence, arousal, name?} when the artist moves the point; without it, the plane only shows. */
   constructor(onPick) {
     this.onPick = onPick;
     this.handle = element("div", "epig-handle");
     this.field = element("div", "epig-field", this.handle);
-    this.field.setAttribute("role", "application");
-    this.field.setAttribute("aria-label", "Emotion pad. Arrow keys move the point; Enter takes the nearest name.");
     const axis = (name, ...ends) => element("div", `epig-axis epig-${name}`, ...ends.map((end) => element("span", "", end)));
     this.element = element(
       "div",
@@ -37,10 +36,13 @@ export class Plane {
       this.field,
       axis("valence", "unpleasant", "valence", "pleasant"),
     );
-    this.field.addEventListener("pointerdown", (event) => this.press(event));
+    if (onPick) {
+      Object.assign(this.field, { tabIndex: 0, role: "application", ariaLabel: KEYS });
+      this.field.addEventListener("pointerdown", (event) => this.press(event));
+      this.field.addEventListener("keydown", (event) => this.key(event));
+    }
     this.field.addEventListener("pointermove", (event) => this.move(event));
     this.field.addEventListener("pointerleave", () => this.hover(null));
-    this.field.addEventListener("keydown", (event) => this.key(event));
     new ResizeObserver(() => this.chooseLabels()).observe(this.field);
     this.show(null);
   }
@@ -55,12 +57,6 @@ export class Plane {
     });
     this.field.prepend(...this.marks.map(({ dot }) => dot));
     this.chooseLabels();
-  }
-
-  setLocked(locked) {
-    this.locked = locked;
-    this.field.tabIndex = locked ? -1 : 0;
-    this.field.setAttribute("aria-disabled", locked);
   }
 
   show(point) {
@@ -117,7 +113,7 @@ export class Plane {
   }
 
   press(event) {
-    if (this.locked || event.button !== 0) return;
+    if (event.button !== 0) return;
     event.stopPropagation();
     this.field.setPointerCapture(event.pointerId);
     this.pressed = [event.clientX, event.clientY];
@@ -137,7 +133,7 @@ export class Plane {
 
   key(event) {
     const arrow = ARROWS[event.key];
-    if (this.locked || event.ctrlKey || event.metaKey || event.altKey || !(arrow || event.key === "Enter")) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || !(arrow || event.key === "Enter")) return;
     event.preventDefault();
     event.stopPropagation();
     const from = this.point ?? { valence: 0.5, arousal: 0.5 };

@@ -1,4 +1,4 @@
-"""The pytest plugin that gives every test the same ComfyUI server."""
+"""The one ComfyUI server that all tests share."""
 
 import pytest
 from server import Comfy

@@ -88,6 +88,25 @@ class Frontend:
         self.page.evaluate("async (workflow) => { await app.loadGraphData(workflow); }", workflow)
         self.settle()
 
+    def look_at(self, box, scale=1):
+        """Put the graph's ``[x, y, width, height]`` in the middle of the window, and return where it is there."""
+        window = self.page.viewport_size
+        width, height = box[2] * scale, box[3] * scale
+        x, y = (window["width"] - width) / 2, (window["height"] - height) / 2
+        self.page.evaluate(
+            """([box, scale, x, y]) => {
+                const canvas = app.canvas.canvas.getBoundingClientRect();
+                app.canvas.ds.scale = scale;
+                app.canvas.ds.offset = [(x - canvas.x) / scale - box[0], (y - canvas.y) / scale - box[1]];
+            }""",
+            [box, scale, x, y],
+        )
+        self.settle()
+        self.page.wait_for_function(
+            "() => [...document.querySelectorAll('.epig-readout:not([hidden])')].every((it) => it.textContent)"
+        )
+        return {"x": x, "y": y, "width": width, "height": height}
+
     def saved(self):
         """The workflow as the Save command would write it."""
         return self.page.evaluate("JSON.parse(JSON.stringify(app.graph.serialize()))")
@@ -113,7 +132,9 @@ class Frontend:
                 }
             }"""
         )
-        with self.page.expect_response(lambda it: it.url.endswith("/api/prompt") and it.request.method == "POST") as sent:
+        with self.page.expect_response(
+            lambda it: it.url.endswith("/api/prompt") and it.request.method == "POST"
+        ) as sent:
             self.page.get_by_test_id("queue-button").click()
         answer = sent.value.json()
         if answer.get("node_errors") or "prompt_id" not in answer:

@@ -22,9 +22,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PACK_FOLDER = "My Pack-main"
 CHECKPOINT = "sd_xl_turbo_1.0_fp16.safetensors"
-NOT_THE_PACK = shutil.ignore_patterns(
-    ".*", "__pycache__", "*.egg-info", "build", "dist", "tests", "tools", "venv"
-)
+NOT_THE_PACK = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist", "tests", "tools", "venv")
 
 
 class ComfyError(RuntimeError):
@@ -36,8 +34,7 @@ def host_dir():
     folder = os.environ.get("COMFYUI_DIR", "")
     if not folder or not Path(folder, "main.py").is_file():
         raise ComfyError(
-            f"COMFYUI_DIR={folder!r} is not a ComfyUI checkout. "
-            "Set it to one, or run tests/run.sh, which installs one."
+            f"COMFYUI_DIR={folder!r} is not a ComfyUI checkout. Set it to one, or run tests/run.sh, which installs one."
         )
     return Path(folder).resolve()
 
@@ -122,6 +119,7 @@ class Comfy:
             shutil.copytree(source, target, ignore=NOT_THE_PACK)
         for folder in ("input", "output", "models/checkpoints"):
             (self.base / folder).mkdir(parents=True, exist_ok=True)
+        shutil.copy(host_dir() / "input/example.png", self.base / "input")
         # An empty stand-in, so that the frontend does not report the templates' model as missing.
         (self.base / "models/checkpoints" / CHECKPOINT).touch()
 
@@ -153,9 +151,7 @@ class Comfy:
     def request(self, path, body=None):
         """The bytes that ``path`` answers with; a ``body`` is posted as JSON."""
         data = None if body is None else json.dumps(body).encode("utf-8")
-        request = urllib.request.Request(
-            self.url + path, data, {"Content-Type": "application/json"}
-        )
+        request = urllib.request.Request(self.url + path, data, {"Content-Type": "application/json"})
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         try:
             with direct.open(request, timeout=120) as response:
@@ -177,9 +173,7 @@ class Comfy:
     def submit(self, graph, client_id="tests"):
         """Queue an API graph and return its prompt id; ``client_id=None`` sends none."""
         body = {"prompt": graph, "prompt_id": str(uuid.uuid4())}
-        answer = self.post(
-            "/prompt", body | ({"client_id": client_id} if client_id else {})
-        )
+        answer = self.post("/prompt", body | ({"client_id": client_id} if client_id else {}))
         if answer.get("node_errors"):
             raise ComfyError(json.dumps(answer["node_errors"], ensure_ascii=False))
         return answer["prompt_id"]
@@ -211,9 +205,7 @@ if __name__ == "__main__":
     server = Comfy(sys.argv[1], int(sys.argv[2]), sys.argv[3:])
     try:
         server.start()
-        print(
-            f"{server.url} is process {server.pid}; its log is {server.log}", flush=True
-        )
+        print(f"{server.url} is process {server.pid}; its log is {server.log}", flush=True)
         server.process.wait()
     except KeyboardInterrupt:
         pass
