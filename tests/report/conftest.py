@@ -2,15 +2,15 @@
 
 import io
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pytest
 from epig.core.batch import plan, store
+from epig.core.batch.benchmark import paper_prompts
 from epig.core.emotion import PROTOTYPES
 from PIL import Image
 
-SCENES = Path(plan.__file__).with_name("paper_prompts.txt").read_text(encoding="utf-8").splitlines()
+SCENES = paper_prompts()
 TARGETS = {name: (target.valence, target.arousal) for name, target in PROTOTYPES.items()}
 # The planted effect: how far each method pulls a picture towards its target, in valence and in arousal.
 PULL = {"standard": (0, 0), "naive": (0.5, 0.1), "llm": (0.5, 0.1), "epig": (0.3, 0.6), "visual": (0.8, 0.9)}

@@ -1,9 +1,10 @@
 import pytest
-from epig.core.batch.expansions import SHIPPED, load_expansions
+from epig.core.batch.benchmark import paper_prompts
+from epig.core.batch.expansions import load_expansions
 from epig.core.emotion import PROTOTYPES
 from epig.errors import EpigError
 
-SCENES = SHIPPED.with_name("paper_prompts.txt").read_text(encoding="utf-8").splitlines()
+SCENES = paper_prompts()
 HEADER = "base_prompt,emotion,expanded_prompt\n"
 
 

@@ -8,7 +8,8 @@ import sys
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
-from epig.core.batch.report import paper, write_report
+from epig.core.batch.report import grids, paper, tables, write_report
+from epig.core.batch.report.frame import to_frame
 from epig.core.batch.store import load_run
 from epig.core.cli import main
 from PIL import Image
@@ -88,6 +89,17 @@ def test_figure_3_puts_each_picture_under_its_labels(report, rows):
         for column, tag in enumerate(line.select("img")):
             colour = Image.open(io.BytesIO(base64.b64decode(tag["src"].partition(",")[2]))).getpixel((8, 8))
             assert colour == pytest.approx((*targets[line.th.contents[0]], 50 * column), abs=6)
+
+
+def test_a_picture_outside_the_run_is_left_out(report):
+    row = load_run(report.html.parent).rows[0]
+    for folder, image, shown in [(".", row["image"], True), ("other", f"../{row['image']}", False)]:
+        (grid,) = grids.grids(report.html.parent / folder, to_frame([{**row, "image": image}]))
+        assert bool(grid.tiles["joy"]["standard"].jpeg) == shown
+
+
+def test_a_tiny_difference_keeps_its_sign():
+    assert (tables.number(-1e-5, sign="+"), tables.number(-1e-17, 2)) == ("−0.000", "0.00")
 
 
 def test_users_text_stays_text(make_run, make_rows):

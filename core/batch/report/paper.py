@@ -8,6 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..benchmark import paper_prompts
+
 PUBLISHED: dict[str, Any] = json.loads(Path(__file__).with_name("published.json").read_text(encoding="utf-8"))
 
 # True of any run, whatever its settings.
@@ -57,8 +59,9 @@ def _setup(settings: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _design(settings: Mapping[str, Any]) -> Iterator[str]:
+    design = {**PUBLISHED["settings"], "prompts": paper_prompts()}
     for name in ("prompts", "emotions", "methods", "seeds"):
-        ours, paper = settings.get(name, ()), PUBLISHED["settings"][name]
+        ours, paper = settings.get(name, ()), design[name]
         added = [item for item in ours if item not in paper]
         absent = [item for item in paper if item not in ours]
         if len(absent) == len(paper):

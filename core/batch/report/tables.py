@@ -39,7 +39,9 @@ class Table:
 def number(value: float, places: int = 3, sign: str = "") -> str:
     if math.isnan(value):
         return _NONE
-    return f"{round(value, places) + 0.0:{sign}.{places}f}".replace("-", "−")
+    # A difference keeps its sign however small it is; anything else never reads "-0.00".
+    shown = value if sign else round(value, places) + 0.0
+    return f"{shown:{sign}.{places}f}".replace("-", "−")
 
 
 def mark(test: Estimate) -> str:
@@ -101,8 +103,7 @@ def tests(analysis: Analysis, subset: str, scorer: str) -> Table:
             if against == method:
                 continue
             found = [analysis.get(subset, scorer, measure, method, against) for measure in _HEADS]
-            counts = sorted({estimate.n for estimate in found})
-            row = [Cell(f"{label(method)} − {label(against)}"), Cell(" or ".join(map(str, counts)))]
+            row = [Cell(f"{label(method)} − {label(against)}"), _pairs(found)]
             for estimate in found:
                 row.append(Cell(number(estimate.value, sign="+"), _interval(estimate)))
                 row.append(Cell(_p(estimate), mark=mark(estimate)))
@@ -151,15 +152,15 @@ def findings(analysis: Analysis) -> Table:
         published = f"p < {level}" if level else "p > 0.05"
         row = [
             Cell(f"{TITLES[measure]} against {label(against)}{scope}"),
-            Cell(_percent(finding["change"]), published, _LEVELS.get(level, "n.s."), "published"),
+            Cell(_percent(finding["change"], 0), published, _LEVELS.get(level, "n.s."), "published"),
         ]
         for estimate in found:
             p = _p(estimate)
             detail = p if math.isnan(estimate.p) else f"p = {p}" if p[0].isdigit() else f"p {p}"
             row.append(Cell(_percent(estimate.change), detail, mark(estimate)))
-        rows.append(row)
-    columns = ["EPIG's change in", "The paper's scorer", "The paper's scorer", "Calibrated scorer"]
-    return Table(columns, rows, (("", 1), ("Published", 1), ("This run", 2)))
+        rows.append([*row, _pairs(found)])
+    columns = ["EPIG's change in", "The paper's scorer", "The paper's scorer", "Calibrated scorer", "Pairs"]
+    return Table(columns, rows, (("", 1), ("Published", 1), ("This run", 3)))
 
 
 def _constant(analysis: Analysis, subset: str, scorer: str) -> list[float]:
@@ -174,6 +175,10 @@ def _published(method: str) -> list[Cell]:
         Cell(_spread(each["mean"], each["sd"]), mark=each.get("mark", ""), style="published")
         for each in (figures[measure] for measure in _HEADS)
     ]
+
+
+def _pairs(found: list[Estimate]) -> Cell:
+    return Cell(" or ".join(map(str, sorted({estimate.n for estimate in found}))))
 
 
 def _is_best(value: float, values: list[float], measure: str) -> bool:
@@ -191,8 +196,8 @@ def _interval(estimate: Estimate, places: int = 3) -> str:
     return f"[{number(estimate.low, places)}, {number(estimate.high, places)}]"
 
 
-def _percent(share: float) -> str:
-    return _NONE if math.isnan(share) else f"{number(100 * share, 0, '+')}%"
+def _percent(share: float, places: int = 1) -> str:
+    return _NONE if math.isnan(share) else f"{number(100 * share, places, '+')}%"
 
 
 def _p(estimate: Estimate) -> str:
