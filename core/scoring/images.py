@@ -84,7 +84,12 @@ def _frames(array: Any) -> Iterator[Tensor]:
             "or a batch of those. Put the channels last."
         )
     for frame in batch:
-        yield frame.detach() if isinstance(frame, Tensor) else torch.from_numpy(frame.copy())
+        if isinstance(frame, np.ndarray):
+            frame = torch.from_numpy(np.array(frame, frame.dtype.newbyteorder("="), order="C"))
+        # Overshoot from filters is clamped later; a mean far outside the range is another scale.
+        if frame.is_floating_point() and not -0.1 < frame[::8, ::8].float().nan_to_num(0, 1, 0).mean() < 2:
+            raise EpigError("An image of floats must run from 0 to 1. Divide it by its peak, or pass bytes.")
+        yield frame.detach()
 
 
 def eight_bit(image: Tensor) -> Tensor:

@@ -20,7 +20,7 @@ class AffectPlot(io.ComfyNode):
     def define_schema(cls) -> io.Schema:
         return io.Schema(
             node_id="EPIG_AffectPlot",
-            display_name="Affect Plot",
+            display_name="Affect Plot (EPIG)",
             category="EPIG",
             description="Draws the valence–arousal plane, with the target and a thumbnail where each image scored.",
             search_aliases=["emotion", "mood", "chart", "scatter", "valence", "arousal"],
@@ -57,7 +57,7 @@ class LabelledGrid(io.ComfyNode):
     def define_schema(cls) -> io.Schema:
         return io.Schema(
             node_id="EPIG_LabelledGrid",
-            display_name="Labelled Grid",
+            display_name="Labelled Grid (EPIG)",
             category="EPIG",
             description="Lays a list or batch of images out as one contact sheet, each above its label.",
             search_aliases=["emotion", "mood", "contact sheet", "xy plot", "caption", "compare"],

@@ -18,7 +18,7 @@ class ImagePicker(io.ComfyNode):
     def define_schema(cls) -> io.Schema:
         return io.Schema(
             node_id="EPIG_ImagePicker",
-            display_name="Image Picker",
+            display_name="Image Picker (EPIG)",
             category="EPIG",
             description="Keeps the images of a batch that are nearest to the target emotion and true to the prompt.",
             search_aliases=["emotion", "mood", "best of n", "select", "rank", "filter"],

@@ -32,7 +32,7 @@ class CLIPAffectScorer(io.ComfyNode):
     def define_schema(cls) -> io.Schema:
         return io.Schema(
             node_id="EPIG_CLIPAffectScorer",
-            display_name="CLIP Affect Scorer",
+            display_name="CLIP Affect Scorer (EPIG)",
             category="EPIG",
             description="Measures each image's valence and arousal, its errors from a target, and its CLIPScore.",
             search_aliases=["emotion", "mood", "score", "valence", "arousal", "clipscore", "reference image"],
