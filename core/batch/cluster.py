@@ -34,7 +34,7 @@ class Cluster:
             import distributed
         self._dask: Any = distributed
         try:
-            self._client = self._dask.Client(scheduler, timeout=address.timeout, set_as_default=False)
+            self._client = self._dask.Client(scheduler, timeout=address.timeout)
         except (OSError, ValueError) as error:
             raise EpigError(
                 f"Cannot reach a Dask scheduler at {scheduler} ({error}). Start one with "
@@ -98,6 +98,11 @@ class Cluster:
                         continue
                     except self._dask.KilledWorker:
                         worker, outcome = "", EpigError("Several workers died on this job.")
+                    except Exception as error:  # Dask hands back whatever went wrong on another machine.
+                        raise ServerError(
+                            f"The cluster could not run a job ({type(error).__name__}: {error}). Check that the "
+                            "scheduler is running, and that it and every worker have this release of EPIG."
+                        ) from error
                     if isinstance(outcome, ServerError):
                         self._exclude(worker, outcome)
                         waiting.appendleft(job)

@@ -6,54 +6,58 @@ import io
 import json
 import math
 import re
-from collections.abc import Mapping
+import struct
+from contextlib import suppress
 
-from PIL import Image
-from PIL.PngImagePlugin import PngInfo
+from PIL.PngImagePlugin import ChunkStream, putchunk
 
 from ...errors import EpigError
 from .plan import Job, Json
 from .store import Picture
 
 SCORES = ("clip_score", "paper_valence", "paper_arousal", "calibrated_valence", "calibrated_arousal")
+_PNG = b"\x89PNG\r\n\x1a\n"
 
 
 def picture(data: bytes, suffix: str, job: Job, score: Json | None, text: str | None = None) -> Picture:
-    """A file that a server made. `text` is the final prompt, if it was the server that wrote it."""
-    if suffix.lower() == ".png":
-        try:
-            with Image.open(io.BytesIO(data), formats=["PNG"]) as image:
-                if not getattr(image, "is_animated", False):
-                    return png_picture(image, getattr(image, "text", {}), job, score, text)
-        except (OSError, ValueError, Image.DecompressionBombError) as error:
-            raise EpigError(f"The server's image cannot be read ({error}). Check its disk and log.") from error
-    return Picture(data, _fields(score, text), suffix if re.fullmatch(r"\.\w{1,8}", suffix) else ".bin")
-
-
-def png_picture(
-    image: Image.Image, chunks: Mapping[str, str], job: Job, score: Json | None, text: str | None = None
-) -> Picture:
-    """A PNG that keeps the host's metadata `chunks`, and gains the final prompt under `epig`."""
-    labels = job.labels[0]
-    own = {"format": 1, "enriched": labels["text"] if text is None else text, "seed": labels["seed"]}
-    metadata = PngInfo()
-    for key, value in {**chunks, "epig": json.dumps(own)}.items():
-        metadata.add_text(key, _strict(value))
-    file = io.BytesIO()
-    image.save(file, "PNG", pnginfo=metadata, compress_level=4)
-    return Picture(file.getvalue(), _fields(score, text))
-
-
-def _strict(chunk: str) -> str:
-    """ComfyUI writes NaN into the JSON of some graphs, which other readers refuse."""
-    try:
-        return json.dumps(json.loads(chunk, parse_constant=lambda _: None))
-    except ValueError:
-        return chunk
-
-
-def _fields(score: Json | None, text: str | None) -> Json:
-    values = {name: score.get(name) for name in SCORES} if score else {}
-    if any(value is not None and not math.isfinite(value) for value in values.values()):
+    """An image file of `job`. `text` is the final prompt, if it was the server that wrote it."""
+    fields = {name: score.get(name) for name in SCORES} if score else {}
+    if any(value is not None and not math.isfinite(value) for value in fields.values()):
         raise EpigError("The image's scores are not numbers. A VAE that gives black images is the usual cause.")
-    return values if text is None else {**values, "text": text}
+    if text is not None:
+        fields["text"] = text
+    row = {**job.labels[0], **fields}
+    if suffix.lower() == ".png":
+        data = _with_note(data, {"format": 1, "enriched": row.get("text"), "seed": row["seed"]})
+    return Picture(data, fields, suffix if re.fullmatch(r"\.\w{1,8}", suffix) else ".bin")
+
+
+def _with_note(png: bytes, note: Json) -> bytes:
+    """The PNG with `note` as its `epig` text. Chunks are copied, since Pillow would save 16-bit colour as 8-bit."""
+    source, result = io.BytesIO(png), io.BytesIO()
+    chunks, kind = ChunkStream(source), b""
+    try:
+        if source.read(len(_PNG)) != _PNG:
+            raise SyntaxError("it is no PNG")
+        result.write(_PNG)
+        while kind != b"IEND":
+            kind, _, length = chunks.read()
+            body = source.read(length)
+            chunks.crc(kind, body)
+            if kind != b"tEXt":
+                putchunk(result, kind, body)
+            elif not body.startswith(b"epig\0"):
+                putchunk(result, kind, _strict(body))
+            if kind == b"IHDR":
+                putchunk(result, b"tEXt", b"epig\0" + json.dumps(note).encode("ascii"))
+    except (SyntaxError, struct.error) as error:
+        raise EpigError(f"The server's image is damaged ({error}). Check that its disk has room.") from error
+    return result.getvalue()
+
+
+def _strict(chunk: bytes) -> bytes:
+    """ComfyUI writes NaN into the JSON of some graphs, which other readers refuse."""
+    key, _, text = chunk.partition(b"\0")
+    with suppress(ValueError):
+        return key + b"\0" + json.dumps(json.loads(text, parse_constant=lambda _: None)).encode("ascii")
+    return chunk

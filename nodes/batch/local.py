@@ -4,6 +4,7 @@ Node expansion would leave every latent and image in the host's cache until the 
 at 512 px. Calling the same nodes directly holds one image at a time.
 """
 
+import io
 import json
 import time
 from collections.abc import Mapping
@@ -15,12 +16,13 @@ import comfy.utils
 from comfy.cli_args import args
 from comfy_execution.utils import CurrentNodeContext
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 from server import PromptServer
 
 import nodes as host_nodes
 
 from ...core.batch.graph import Graph, Workflow, ancestry, is_link
-from ...core.batch.pictures import png_picture
+from ...core.batch.pictures import picture
 from ...core.batch.plan import Job
 from ...core.batch.store import Picture, Store
 
@@ -54,7 +56,11 @@ def _render(runner: "_Runner", workflow: Workflow, job: Job) -> Picture:
     [pixels] = runner.value(graph, graph[preview]["inputs"]["images"])
     [score] = runner.result(graph, scorer).ui["scores"]
     image = Image.fromarray((255.0 * pixels.cpu().numpy()).clip(0, 255).astype("uint8"))
-    return png_picture(image, {} if args.disable_metadata else {"prompt": json.dumps(graph)}, job, score)
+    metadata, file = PngInfo(), io.BytesIO()
+    if not args.disable_metadata:
+        metadata.add_text("prompt", json.dumps(graph))
+    image.save(file, "PNG", pnginfo=metadata, compress_level=4)
+    return picture(file.getvalue(), ".png", job, score)
 
 
 class _Runner:

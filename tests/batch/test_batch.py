@@ -30,7 +30,7 @@ def final_prompt(path):
 def test_bad_rows_fail_alone_and_a_corrected_table_renders_only_them(epig, comfy):
     header = ("prompt", "emotion", "seed", "k", "strategy")
     rows = [
-        ("=1+1 <script> ō 🦊", "0.8, 0.3", 2**64 - 1, "", ""),
+        ("=1+1 <script> ō 🦊", "0.8, 0.3", 2**63 + 1, "", ""),
         ("a cat", "sadnes", 1, "", ""),
         ("a cat", "sadness", "1.23457E+17", "", ""),
         ("a cat", "sadness", 1, 99, ""),
@@ -42,7 +42,7 @@ def test_bad_rows_fail_alone_and_a_corrected_table_renders_only_them(epig, comfy
     table = epig.results(result.folder)
     assert [row["status"] for row in table] == ["done", "failed", "failed", "failed", "done"]
     assert ["sadness" in table[1]["error"], "line 4" in table[2]["error"], "k is 99" in table[3]["error"]] == [True] * 3
-    assert (table[0]["prompt"], table[0]["seed"]) == ("'=1+1 <script> ō 🦊", str(2**64 - 1))
+    assert (table[0]["prompt"], table[0]["seed"]) == ("'=1+1 <script> ō 🦊", str(2**63 + 1))
     assert final_prompt(result.folder / table[0]["image"]) == enrich(rows[0][0], "0.8, 0.3").enriched
     assert (table[4]["text"], table[4]["seed"]) == (enrich("a cat", "sadness", "paper", 2).enriched, "0")
     assert float(table[4]["valence_error"]) == pytest.approx(abs(float(table[4]["valence"]) - 0.2))
