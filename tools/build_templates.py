@@ -16,7 +16,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests/host"))
-from frontend import open_frontend  # noqa: E402
+from frontend import EMPTY, open_frontend  # noqa: E402
 from server import Comfy  # noqa: E402
 from templates import TEMPLATES, Template  # noqa: E402
 
@@ -70,7 +70,7 @@ def lay_out(template: Template) -> tuple[list[dict[str, Any]], list[dict[str, An
 
 def build(frontend: Any, name: str, template: Template) -> None:
     nodes, groups = lay_out(template)
-    frontend.load({"nodes": [], "links": [], "version": 0.4, "last_node_id": 0, "last_link_id": 0})
+    frontend.load(EMPTY)
     frontend.page.evaluate(BUILD, [nodes, groups])
     workflow = frontend.saved()
     for saved, placed in zip(sorted(workflow["nodes"], key=lambda node: node["id"]), nodes, strict=True):

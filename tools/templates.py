@@ -42,11 +42,24 @@ class Template:
     groups: list[Group]
 
 
-def about(heading: str, *paragraphs: str, height: int = 440) -> Group:
+def about(heading: str, *paragraphs: str, batch_size: int = 1) -> Group:
+    """The note, the checkpoint and, unless `batch_size` is 0, the empty latent."""
     text = "\n\n".join([f"## {heading}", *paragraphs, MODEL_NOTE])
-    return Group(
-        "About", "#666", [[Node("note", "MarkdownNote", (290, height), {"text": text}, title="How to use it")]]
-    )
+    column = [
+        Node("note", "MarkdownNote", (340, 370), {"text": text}, title="How to use it"),
+        Node(
+            "model",
+            "CheckpointLoaderSimple",
+            (340, 110),
+            {"ckpt_name": CHECKPOINT["name"]},
+            properties={"models": [CHECKPOINT]},
+        ),
+    ]
+    if batch_size:
+        column += [
+            Node("latent", "EmptyLatentImage", (340, 120), {"width": 512, "height": 512, "batch_size": batch_size})
+        ]
+    return Group("Start here", "#888", [column])
 
 
 def steering(title: str, *columns: list[Node]) -> Group:
@@ -57,12 +70,7 @@ def results(title: str, *columns: list[Node]) -> Group:
     return Group(title, "#4f8a5b", list(columns))
 
 
-def loader() -> Node:
-    values = {"ckpt_name": CHECKPOINT["name"]}
-    return Node("model", "CheckpointLoaderSimple", (300, 110), values, properties={"models": [CHECKPOINT]})
-
-
-def turbo(source: str = "prompt", batch_size: int = 1) -> Group:
+def turbo(source: str = "prompt") -> Group:
     """Text to image with the paper's settings. The seed is fixed, so that only the emotion changes between runs."""
     settings = {
         "seed": 0,
@@ -80,14 +88,12 @@ def turbo(source: str = "prompt", batch_size: int = 1) -> Group:
     }
 
     def folded(key: str, node_type: str, title: str, **links: str) -> Node:
-        return Node(key, node_type, (300, 100), links=links, title=title, collapsed=True)
+        return Node(key, node_type, (280, 100), links=links, title=title, collapsed=True)
 
     column = [
-        loader(),
         folded("positive", "CLIPTextEncode", "Encode enriched", clip="model.CLIP", text=f"{source}.enriched"),
         folded("negative", "CLIPTextEncode", "Encode negative", clip="model.CLIP", text=f"{source}.negative"),
-        Node("latent", "EmptyLatentImage", (300, 120), {"width": 512, "height": 512, "batch_size": batch_size}),
-        Node("sampler", "KSampler", (300, 280), settings, inputs),
+        Node("sampler", "KSampler", (280, 280), settings, inputs),
         folded("decode", "VAEDecode", "VAE Decode", samples="sampler.LATENT", vae="model.VAE"),
     ]
     return Group("Sample", "#3f789e", [column])
@@ -100,7 +106,7 @@ def emotion_prompt(prompt: str, emotion: str = "joy", target: str = "", height: 
 
 def save(name: str, images: str = "decode.IMAGE", source: str = "prompt", height: int = 440) -> Node:
     links = {"images": images, "enriched": f"{source}.enriched"}
-    return Node("save", "EPIG_SaveImage", (420, height), {"filename_prefix": f"EPIG/{name}"}, links)
+    return Node("save", "EPIG_SaveImage", (420, height), {"filename_prefix": f"EPIG_{name}"}, links)
 
 
 def scorer(target: str = "prompt.target", prompt: str = "prompt.prompt", height: int = 270, **values: Any) -> Node:
@@ -137,14 +143,13 @@ def five_nodes() -> Template:
         "3. The **selector** ranks words.\n"
         "4. The **augmenter** inserts them.\n"
         "5. The **scorer** measures the picture.",
-        "This is the method as published. Set **strategy** to `visual` and **scorer** to `calibrated` for "
-        "the pack's defaults, which also suit scenes and objects.",
+        "These are the paper's settings. Set **strategy** to `visual` and **scorer** to `calibrated` for "
+        "the pack's defaults. If a mix inserts nothing, turn on **context_words**.",
         CLIP_NOTE,
-        height=500,
     )
     roles = {"roles": "decomposer.roles"}
     inputs = [
-        Node("mixer", "EPIG_EmotionMixer", (340, 520), {"joy": 0, "calm": 20, "sadness": 80, "anxiety": 0}),
+        Node("mixer", "EPIG_EmotionMixer", (340, 520), {"joy": 0, "calm": 0, "sadness": 100, "anxiety": 0}),
         Node("decomposer", "EPIG_PromptDecomposer", (340, 320), {"prompt": "a child in a room"}),
     ]
     words = [
@@ -171,12 +176,13 @@ def best_of_n() -> Template:
         "**batch_size** sets how many are made, and the picker's **count** how many are kept. "
         "Change the **seed** for a new batch.",
         CLIP_NOTE,
+        batch_size=8,
     )
     prompt = emotion_prompt("a lighthouse on a rocky coast", "awe")
     links = {"images": "decode.IMAGE", "scores": "scorer.scores", "latents": "sampler.LATENT"}
     picker = Node("picker", "EPIG_ImagePicker", (420, 270), links=links)
     result = results("Score and pick", [scorer(height=380), *plot(280)], [picker, save("best_of_n", "picker.images")])
-    return Template("picker", [note, steering("Prompt and emotion", [prompt]), turbo(batch_size=8), result])
+    return Template("picker", [note, steering("Prompt and emotion", [prompt]), turbo(), result])
 
 
 def emotion_grid() -> Template:
@@ -188,11 +194,11 @@ def emotion_grid() -> Template:
         "**start** to **end** instead.",
     )
     sweep = Node("sweep", "EPIG_EmotionSweep", (420, 290), {"shape": "grid", "steps": 3})
-    prompt = emotion_prompt("a street in a quiet town", target="sweep.targets", height=490)
+    prompt = emotion_prompt("a street in a small town", target="sweep.targets", height=490)
     links = {"images": "decode.IMAGE", "labels": "sweep.labels", "columns": "sweep.columns"}
     sheet = [
         Node("grid", "EPIG_LabelledGrid", (560, 120), {"cell_size": 512}, links),
-        Node("save", "SaveImage", (560, 640), {"filename_prefix": "EPIG/emotion_grid"}, {"images": "grid.grid"}),
+        Node("save", "SaveImage", (560, 640), {"filename_prefix": "EPIG_emotion_grid"}, {"images": "grid.grid"}),
     ]
     return Template("sweep", [note, steering("Prompt and emotions", [sweep, prompt]), turbo(), results("Sheet", sheet)])
 
@@ -221,11 +227,11 @@ def benchmark() -> Template:
         "Each picture is saved in `output/epig` as it is made. After an interrupt, press **Run** again to resume.",
         "The results table and a link to the report appear on the node.",
         CLIP_NOTE,
-        height=480,
+        batch_size=0,
     )
     links = {"model": "model.MODEL", "clip": "model.CLIP", "vae": "model.VAE"}
-    node = Node("benchmark", "EPIG_Benchmark", (760, 640), links=links)
-    return Template("benchmark", [note, Group("Model", "#3f789e", [[loader()]]), results("Benchmark", [node])])
+    node = Node("benchmark", "EPIG_Benchmark", (760, 760), links=links)
+    return Template("benchmark", [note, results("Benchmark", [node])])
 
 
 TEMPLATES = {

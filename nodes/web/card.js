@@ -17,7 +17,7 @@ function markedText(text, spans = []) {
 }
 
 function rowList(rows) {
-  const cells = rows.flatMap(([label, value]) => [element("dt", "", label), element("dd", "", value ?? "")]);
+  const cells = rows.flatMap(([label, value]) => [element("dt", "", label), element("dd", "", String(value ?? "") || "–")]);
   return element("dl", "", ...cells);
 }
 

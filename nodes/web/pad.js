@@ -109,7 +109,7 @@ export class Pad {
     this.readout.title = `The pool's nearest words: ${words.join(", ")}. A run picks ones that suit the prompt.`;
     this.readout.replaceChildren(
       element("div", "epig-where", element("b", "", name), element("span", "", place)),
-      element("div", "epig-words", ...words.map((word) => element("span", "", word))),
+      element("div", "epig-words", "nearest words", ...words.map((word) => element("span", "", word))),
     );
   }
 }

@@ -41,6 +41,8 @@ export class Panel {
   }
 
   height() {
+    // A graph is laid out as soon as it loads, and a node that grows then never shrinks back.
+    if (this.node.graph) this.sync();
     const shown = this.parts.filter((part) => !part.element.hidden);
     return shown.reduce((sum, part) => sum + part.height + GAP, 2 * MARGIN - GAP);
   }

@@ -9,6 +9,7 @@ from server import ROOT, ComfyError, tiny
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+EMPTY = {"nodes": [], "links": [], "version": 0.4, "last_node_id": 0, "last_link_id": 0}
 SETTINGS = {
     "Comfy.TutorialCompleted": True,
     "Comfy.VueNodes.Enabled": False,
@@ -45,7 +46,7 @@ class Frontend:
         self.page, self.server = page, server
         self.size = 64
         self.errors = []
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(40_000)
         page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
         page.on("console", self._console)
         page.route(f"{server.url}/api/prompt", self._swap_loader)
@@ -84,9 +85,32 @@ class Frontend:
         self.page.evaluate("([id, value]) => app.extensionManager.setting.set(id, value)", [setting, value])
         self.settle()
 
+    def use(self, renderer):
+        """Draw nodes with the "canvas" or the "vue" renderer."""
+        if self.page.evaluate("LiteGraph.vueNodesMode") != (renderer == "vue"):
+            self.set("Comfy.VueNodes.Enabled", renderer == "vue")
+
     def load(self, workflow):
         self.page.evaluate("async (workflow) => { await app.loadGraphData(workflow); }", workflow)
         self.settle()
+
+    def load_prompt_node(self):
+        """A new graph: node 1, an Emotion Prompt in the middle of the window, feeds node 2, a text preview."""
+        self.load(EMPTY)
+        self.page.evaluate(
+            """() => {
+                const [node, preview] = ["EPIG_EmotionPrompt", "PreviewAny"].map((type) => LiteGraph.createNode(type));
+                node.pos = [0, 0];
+                preview.pos = [460, 0];
+                app.graph.add(node);
+                app.graph.add(preview);
+                node.connect("enriched", preview, "source");
+            }"""
+        )
+        self.look_at([0, 0, 400, 700])
+
+    def look_at_node(self, node_type):
+        return self.look_at(self.on_node(node_type, "(node) => [...node.pos, ...node.size]"))
 
     def look_at(self, box, scale=1):
         """Put the graph's ``[x, y, width, height]`` in the middle of the window, and return where it is there."""
@@ -121,6 +145,22 @@ class Frontend:
             f"([type, argument]) => ({script})(app.graph.nodes.find((node) => node.type === type), argument)",
             [node_type, argument],
         )
+
+    def enter(self, node_type, **values):
+        self.on_node(
+            node_type,
+            "(node, values) => node.widgets.forEach((it) => it.name in values && (it.value = values[it.name]))",
+            values,
+        )
+
+    def drag_pad(self, start, end):
+        """Drag the mouse between two (valence, arousal) points of the first pad."""
+        box = self.page.locator(".epig-field").first.bounding_box()
+        start, end = ((box["x"] + v * box["width"], box["y"] + (1 - a) * box["height"]) for v, a in (start, end))
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=3)
+        self.page.mouse.up()
 
     def run(self):
         """Press Run, wait until the page has heard the end, and return the history entry."""

@@ -1,0 +1,33 @@
+import contextlib
+import os
+import re
+from pathlib import Path
+
+import pytest
+from frontend import open_frontend
+from server import Comfy
+
+# What the page logs on a new ComfyUI with no pack at all: absent user files, and the default graph's models.
+HOSTS_OWN_ERRORS = re.compile(r"404.*/(api/userdata|user\.css)|graph accessed before initialization|z_image_turbo")
+
+
+@pytest.fixture(scope="package", params=["pinned", "newer"])
+def opened(request, tmp_path_factory):
+    with contextlib.ExitStack() as stack:
+        if request.param == "pinned":
+            server = request.getfixturevalue("comfy")
+        else:
+            root = os.environ.get("COMFYUI_NEWER_FRONTEND", "")
+            if not root or not Path(root, "index.html").is_file():
+                pytest.fail("Set COMFYUI_NEWER_FRONTEND to a frontend's static folder, or use tests/run.sh.")
+            server = stack.enter_context(Comfy(tmp_path_factory.mktemp("newer"), args=["--front-end-root", root]))
+        yield stack.enter_context(open_frontend(server, 1400, 950))
+
+
+@pytest.fixture
+def frontend(opened):
+    """The page; a test fails if it logs an error, as does the first test if the page logged one as it started."""
+    yield opened
+    errors = [error for error in opened.errors if not HOSTS_OWN_ERRORS.search(error)]
+    opened.errors.clear()
+    assert errors == []

@@ -1,0 +1,63 @@
+from itertools import combinations
+from urllib.parse import quote
+
+import pytest
+from frontend import template
+from server import PACK_FOLDER
+
+NAMES = ["quick_start", "five_nodes", "best_of_n", "emotion_grid", "reference_mood", "benchmark"]
+
+# In graph units, as drawn: by the canvas, or by the elements of the Vue renderer.
+BOXES = """() => app.graph.nodes.map((node) => {
+    let [x, y, width, height] = node.boundingRect;
+    if (LiteGraph.vueNodesMode) {
+        const box = document.querySelector(`.lg-node[data-node-id="${node.id}"]`).getBoundingClientRect();
+        [x, y] = app.canvas.convertEventToCanvasOffset({ clientX: box.x, clientY: box.y });
+        [width, height] = [box.width / app.canvas.ds.scale, box.height / app.canvas.ds.scale];
+    }
+    return [node.title, [x, y, x + width, y + height]];
+})"""
+
+
+def assert_tidy(frontend, workflow):
+    boxes = frontend.page.evaluate(BOXES)
+    overlaps = [
+        (one, other)
+        for (one, a), (other, b) in combinations(boxes, 2)
+        if a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+    ]
+    assert overlaps == []
+    groups = [group["bounding"] for group in workflow["groups"]]
+    strays = [
+        (title, box)
+        for title, box in boxes
+        if not any(x <= box[0] and y <= box[1] and box[2] <= x + w and box[3] <= y + h for x, y, w, h in groups)
+    ]
+    assert strays == []
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_template_opens_matches_its_twin_and_runs(frontend, name):
+    workflow = frontend.server.get(f"/api/workflow_templates/{quote(PACK_FOLDER)}/{name}.json")
+    frontend.use("canvas")
+    frontend.load(workflow)
+    x, _, width, _ = workflow["groups"][-1]["bounding"]
+    frontend.look_at([0, 0, x + width, 1000], scale=0.62)
+
+    missing = "app.graph.nodes.filter((n) => n.has_errors || !LiteGraph.registered_node_types[n.type]).map(n => n.type)"
+    assert frontend.page.evaluate(missing) == []
+    assert frontend.exported() == template(name, api=True), "run tools/build_templates.py"
+    assert_tidy(frontend, workflow)
+
+    if name == "benchmark":
+        frontend.enter("EPIG_Benchmark", quick=True, prompts="a beach at sunset")
+    outputs = frontend.run()["outputs"]
+    cards = sum(len(output.get("epig", [])) for output in outputs.values())
+    panels = frontend.page.locator(".epig-panel")
+    assert frontend.page.locator(".epig-card").count() == cards > 0
+    assert panels.filter(has=frontend.page.locator(".epig-card")).count() == panels.count()
+    assert_tidy(frontend, workflow)
+
+    frontend.use("vue")
+    assert frontend.page.locator(".lg-node .epig-card").count() == cards
+    assert_tidy(frontend, workflow)
