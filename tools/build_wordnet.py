@@ -81,10 +81,7 @@ def classify_nouns(
     synsets: dict[str, Synset],
     counts: dict[tuple[str, str], Counter[int]],
 ) -> dict[str, str]:
-    roots = {
-        name: {nouns[root[:-2]][int(root[-1]) - 1] for root in listed.split()}
-        for name, listed in ROOTS.items()
-    }
+    roots = {name: {nouns[root[:-2]][int(root[-1]) - 1] for root in listed.split()} for name, listed in ROOTS.items()}
 
     @cache
     def ancestors(offset: str) -> frozenset[str]:
@@ -154,6 +151,7 @@ def build(folder: Path) -> None:
             "verbs": [w for w in index["verb"] if "_" not in w],
             "mostly_adjectives": mostly("adj"),
             "mostly_verbs": mostly("verb"),
+            "irregular_verbs": {row[0] for row in rows(folder / "verb.exc") if row[0].isalpha()},
             "first_names": [w for w in first_names if w.isalpha() and len(w) > 2],
         },
     )

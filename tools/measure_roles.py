@@ -17,7 +17,6 @@ from pathlib import Path
 from typing import Any
 
 import spacy
-
 from epig.core.prompt.nouns import ANIMATE, word_class
 from epig.core.prompt.roles import decompose_many
 

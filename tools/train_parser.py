@@ -17,16 +17,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import spacy
+from epig.core.prompt.parser import SHIPPED
+from epig.core.prompt.phrases import phrases
+from epig.core.prompt.segments import Tokens, read_segments
+from epig.core.prompt.syntax import read_syntax
 from measure_roles import digest, read_labels, read_prompts
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
-
-from epig.core.prompt.parser import SHIPPED
-from epig.core.prompt.phrases import phrases
-from epig.core.prompt.segments import Tokens, read_segments
-from epig.core.prompt.syntax import read_syntax
 
 WIDTH = 64
 ENCODER = {
@@ -109,7 +108,9 @@ def project(clause: Tokens, labels: Labels) -> list[tuple[str, int, str]]:
     projected = []
     for word in range(len(offsets)):
         parts = [at for at, owner in enumerate(owners) if owner == word]
-        _, tag, head, dependency = labels[min(parts, key=depth)] if parts else (0, "POS", owners.index(word - 1), "case")
+        _, tag, head, dependency = (
+            labels[min(parts, key=depth)] if parts else (0, "POS", owners.index(word - 1), "case")
+        )
         projected.append((tag, owners[head], dependency))
     return projected
 
@@ -161,8 +162,13 @@ def train(folder: Path, teacher: str, cache: Path, output: Path, epochs: int) ->
     )
     shutil.rmtree(output, ignore_errors=True)
     nlp.to_disk(output)
-    # Only the labels' strings are needed, and the components bring those with them.
-    (output / "vocab" / "strings.json").write_text("[]\n", encoding="utf-8")
+    keep_only_labels(nlp, output)
+
+
+def keep_only_labels(nlp: Language, output: Path) -> None:
+    """Drop the training words from the saved vocabulary: they are embedded by hash."""
+    labels = sorted(label for labels in nlp.pipe_labels.values() for label in labels)
+    (output / "vocab" / "strings.json").write_text(json.dumps(labels) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

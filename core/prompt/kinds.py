@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Literal
 
 from ...lexicon.wordnet import noun_class
+from .content import DETERMINERS, MEDIA
 from .cues import cues
-from .nouns import CONCRETE, is_first_name, is_name_word, word_class
+from .nouns import ANIMATE, CONCRETE, is_first_name, is_modifier, is_name_word, word_class
 from .parser import Parse
-from .phrases import DETERMINERS, Phrase
-from .segments import Segments
+from .phrases import Phrase
 
 Kind = Literal["person", "animal", "scene", "object", "none"]
 _KINDS: dict[str | None, Kind] = {
@@ -26,15 +26,17 @@ _ACTS = cues("acts")
 _PORTRAITS = frozenset({"portrait", "selfie", "headshot", "mugshot", "still", "caricature", "face"})
 
 
-def kind_of(phrase: Phrase, head: int, parse: Parse, segments: Segments) -> Kind:
+def kind_of(phrase: Phrase, head: int, parse: Parse) -> Kind:
     words = phrase.clause.words
     before, noun, after = words[phrase.start : head], words[head], words[head + 1 : head + 3]
     if not _EFFIGIES.isdisjoint(before):
         return "object"
-    for length in (2, 1):
-        if len(before) >= length and (compound := noun_class("_".join([*before[-length:], noun]))):
-            return _KINDS.get(compound, "object")
     found = word_class(noun)
+    for length in (2, 1):
+        compound = noun_class("_".join([*before[-length:], noun])) if len(before) >= length else None
+        # "white horse" is also a wave, and "old man" a plant.
+        if compound and not (found in ANIMATE and is_modifier(before[-1]) and before[-1] != "hot"):
+            return _KINDS.get(found if compound == "abstract" else compound, "object")
     if found not in ("person", "name") and _is_a_name(phrase, before, noun, after, parse):
         return "person"
     if noun == "face":
@@ -46,11 +48,14 @@ def _is_a_name(phrase: Phrase, before: list[str], noun: str, after: list[str], p
     """Whether a noun that WordNet lacks or has as a thing is someone's name: "emma stone"."""
     article = bool(before) and before[0] in DETERMINERS
     found = word_class(noun)
-    if before and is_first_name(before[-1]) and (not article or found is None):
+    if any(map(is_first_name, before[-1:] if article else before[-2:])) and (not article or found is None):
         return True
     acting = not _ACTS.isdisjoint(after[:1]) or phrase.frame in _PORTRAITS
+    if noun_class(noun) is None and before and not article and is_name_word(before[-1]):
+        return True
     if found is None:
-        return acting or is_first_name(noun) or (not article and bool(before) and is_name_word(before[-1]))
+        titled = bool(before) and word_class(before[-1]) in ("person", "name")
+        return acting or titled or is_first_name(noun) or "_" in noun or (phrase.frame in MEDIA and not before)
     if not before and is_first_name(noun):
         return acting or found not in CONCRETE
     proper = parse.tags[len(before)] == "NNP"

@@ -10,10 +10,8 @@ from .cues import cues
 ANIMATE = frozenset({"person", "name", "animal"})
 CONCRETE = ANIMATE | {"scene", "object", "clothing", "body"}
 _CORRECTIONS = {
-    word: title
-    for title in ("person", "animal", "scene", "object", "abstract")
-    for word in cues(f"class_{title}")
-}
+    word: title for title in ("person", "animal", "scene", "object", "abstract") for word in cues(f"class_{title}")
+} | dict.fromkeys(cues("single_names"), "person")
 _FUNCTION_WORDS = cues("determiners", "prepositions", "clause_words", "links", "pronouns")
 _STYLES = cues("media", "styles")
 _FIRST_NAMES = cues("first_names")
@@ -31,7 +29,8 @@ def word_class(word: str) -> str | None:
     if "-" in word or "_" in word:
         parts = word.replace("_", "-").split("-")
         return noun_class("_".join(parts)) or noun_class("".join(parts)) or word_class(parts[-1])
-    if word not in word_lists()["adjectives"] and not word.endswith(("ed", "ing", "ly")):
+    lists = word_lists()
+    if not (word in lists["adjectives"] or word in lists["irregular_verbs"] or word.endswith(("ed", "ing", "ly"))):
         for cut in range(3, len(word) - 2):
             last = noun_class(word[cut:])
             if last in CONCRETE and (word[:cut] in _STYLES or noun_class(word[:cut])):
@@ -62,10 +61,13 @@ def is_modifier(word: str) -> bool:
     found = noun_class(word)
     if found is None and "-" in word:
         return is_modifier(word.rpartition("-")[2]) or word_class(word) not in CONCRETE
-    if found in (None, "abstract") and word in lists["adjectives"]:
+    if (found in (None, "abstract") or word.endswith("ical")) and word in lists["adjectives"]:
         return True
     if word.endswith("ing"):
-        return found not in CONCRETE and word not in _STYLES and verb_stem(word) is not None
+        verbal = verb_stem(word) is not None or word in lists["irregular_verbs"]
+        return verbal and found not in CONCRETE and word not in _STYLES
+    if found is None and word in lists["irregular_verbs"]:
+        return True
     return found is None and (word.endswith(("ed", "ic", "ous", "ful")) or word in lists["adverbs"])
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 SHIPPED = DATA / "pipeline"
 BATCH = 256
-_UNUSED = ("ner", "lemmatizer", "attribute_ruler", "senter", "textcat", "entity_linker")
+_UNUSED = ("tokenizer", "ner", "lemmatizer", "attribute_ruler", "senter", "textcat", "entity_linker")
 # A pipeline's vocabulary and a memory zone are shared state, and ComfyUI calls from two threads.
 _LOCK = threading.Lock()
 

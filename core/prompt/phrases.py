@@ -5,134 +5,113 @@ This needs no parser, so only the few words of the chosen phrase are parsed afte
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import IntEnum
-from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
+from .content import DETERMINERS, MEDIA, content_of, is_foreign, is_style, styled
 from .cues import cues
-from .nouns import ANIMATE, CONCRETE, is_first_name, is_modifier, is_name_word, word_class
+from .nouns import ANIMATE, CONCRETE, is_first_name, is_modifier, word_class
 from .segments import Segments, Tokens
 
 MAX_WORDS = 24
-MAX_CLAUSES = 60
-DETERMINERS = cues("determiners")
-PREPOSITIONS = cues("prepositions")
-MEDIA = cues("media")
-STYLES = cues("media", "styles")
+MAX_CLAUSES = 40
+_PATIENCE = 3  # How many more phrases may outrank a plain thing.
 _SHOWING = cues("showing")
 _STOPS = cues("prepositions", "clause_words", "pronouns", "showing")
-_GRAMMAR = _STOPS | cues("determiners", "links", "numbers", "intensifiers", "postdeterminers") | {"'s", "'"}
 _QUANTITIES = cues("quantities")
 _REQUESTS = cues("requests")
+_DEPICTABLE = cues("depictable")
+_GENRES = cues("genre_words")
+_PARTS = cues("portrayed_parts")
 _OPENINGS = frozenset({"there", "here", "this", "it", "these"})
 _COPULAS = frozenset({"is", "are", "was", "were", "'s"})
-_DEPICTABLE = cues("depictable_media")
-_STYLE_PHRASES = cues("style_phrases")
-_FOREIGN = cues("foreign")
-_LATIN = re.compile(r"[a-zß-ɏ]")
 
 
 class Rank(IntEnum):
-    LAST_RESORT = 0  # a logo, or the place of "in a forest"
-    VAGUE = 1  # an idea, a body part or an unknown word
+    LAST_RESORT = 0  # a medium, or a vague word after a preposition
+    VAGUE = 1  # an idea, a genre, a body part, an unknown word, or the place of "in a forest"
     THING = 2
     CERTAIN = 3  # a creature, or anything that an article or "photo of" introduces
 
 
-@dataclass(frozen=True)
-class Phrase:
-    """Words `start:stop` of a clause. `frame` is the word before the "of" that led to them."""
+class Phrase(NamedTuple):
+    """Words `start:stop` of a clause, with the indices of those that could be the subject's noun."""
 
     clause: Tokens
     start: int
     stop: int
+    content: list[int]
     rank: Rank
     frame: str = ""
+    """The word before the "of" that led to the phrase."""
 
     def window(self) -> list[str]:
         """What the parser is given: two more words tell "a dog walks" from "dog walks"."""
         return [text.replace("_", "-") for text in self.clause.texts[self.start : self.stop + 2]]
 
 
-@lru_cache(maxsize=16_384)
-def is_content(word: str) -> bool:
-    """Whether a word could name the subject."""
-    if word in STYLES or word in _GRAMMAR or is_modifier(word) or not _LATIN.match(word):
-        return False
-    if "_" in word or "-" in word:
-        parts = re.split("[-_]", word)
-        styled = parts[-1] in STYLES or parts[0] in ("score", "source", "rating")
-        return not styled and " ".join(parts) not in _STYLE_PHRASES
-    return True
-
-
 def choose_phrase(segments: Segments) -> Phrase | None:
     best = None
     patience = MAX_CLAUSES
     for phrase in phrases(segments):
-        if best is None or phrase.rank > best.rank:
-            if best and best.rank is Rank.THING and not _has_person(phrase):
-                continue
-            best = phrase
-            if best.rank is Rank.CERTAIN:
-                break
-            patience = 4 if best.rank is Rank.THING else patience
         patience -= 1
-        if not patience:
+        if best is None or (phrase.rank > best.rank and (best.rank < Rank.THING or _displaces(phrase))):
+            best = phrase
+            patience = _PATIENCE if best.rank is Rank.THING else patience
+        if best.rank is Rank.CERTAIN or not patience:
             break
+    if best and len(best.clause.words) == 1 and word_class(best.clause.words[0]) is None:
+        return best if is_first_name(best.clause.words[0]) or "_" in best.clause.words[0] else None
     return best
 
 
-def _has_person(phrase: Phrase) -> bool:
-    words = phrase.clause.words[phrase.start : phrase.stop]
-    return bool(phrase.frame) or any(word_class(word) == "person" for word in words[-2:])
+def _displaces(phrase: Phrase) -> bool:
+    """Whether a phrase is a likelier subject than a thing named before it."""
+    words = phrase.clause.words
+    introduced = words[phrase.start] in ("a", "an")
+    creature = word_class(words[phrase.content[-1]]) in ("person", "animal")
+    return phrase.frame in MEDIA or (creature and (introduced or phrase.stop < len(words) or phrase.stop > 1))
 
 
 def phrases(segments: Segments) -> Iterator[Phrase]:
     """Every candidate, in the order written."""
     for clause in islice(segments.clauses(), MAX_CLAUSES):
-        if not _is_foreign(clause.words):
+        if not is_foreign(clause.words):
             yield from _in_clause(clause)
-
-
-def _is_foreign(words: list[str]) -> bool:
-    if _FOREIGN.isdisjoint(words):
-        return False
-    foreign = sum(word in _FOREIGN for word in words)
-    unknown = sum(is_name_word(word) and word not in _FOREIGN and not is_first_name(word) for word in words)
-    english = sum(word in _GRAMMAR and word != "a" for word in words)
-    return not english and unknown > 0 and foreign + (words[0] in _FOREIGN) >= 2
 
 
 def _in_clause(clause: Tokens) -> Iterator[Phrase]:
     words = clause.words
-    if " ".join(words) in _STYLE_PHRASES:
-        return
-    start, frame, fronted = _skip_opening(words), "", False
+    skip = styled(words[: 4 * MAX_WORDS])
+    start, frame = _skip_opening(words), ""
+    fronted = only_media = False
     while start < min(len(words), 3 * MAX_WORDS):
-        stop = _phrase_end(words, start)
+        stop = _phrase_end(words, start, skip)
         following = words[stop] if stop < len(words) else ""
-        content = [word for word in words[start:stop] if is_content(word)]
+        content = content_of(words, start, stop, skip)
         last = words[stop - 1] if stop > start else ""
-        if following in _SHOWING and _frames(words[start:stop], following, content):
+        if following in _SHOWING and _frames(words, start, stop, content, skip):
             if content or last in _DEPICTABLE:
-                yield Phrase(clause, start, stop, Rank.LAST_RESORT)
-            start, frame, fronted = stop + 1, last or "of", False
+                yield Phrase(clause, start, stop, content or [stop - 1], Rank.LAST_RESORT)
+            start, frame, fronted = stop + 1, last or frame or "of", fronted and last not in MEDIA
             continue
+        content = _with_last_nouns(words, start, stop, content, skip)
         if content and words[start] != "no":
-            rank = Rank.LAST_RESORT if fronted else _rank(words[start:stop], content, frame, following)
-            yield Phrase(clause, start, stop, rank, frame)
-            if not fronted:
+            rank = _rank(words, start, stop, content, frame)
+            if fronted and rank is Rank.CERTAIN:
+                rank = Rank.THING if only_media else Rank.VAGUE
+            elif fronted:
+                rank = Rank.LAST_RESORT
+            yield Phrase(clause, start, stop, content, rank, frame)
+            if rank > Rank.VAGUE and not fronted:
                 return
-        elif last in _DEPICTABLE:
-            yield Phrase(clause, start, stop, Rank.LAST_RESORT)
-        elif last in _QUANTITIES or (is_modifier(last) and word_class(last) in CONCRETE and words[start] in DETERMINERS):
-            yield Phrase(clause, start, stop, Rank.VAGUE)
+        only_media = not content and (only_media or any(word in MEDIA for word in words[start:stop]))
         if following in _STOPS:
-            start, fronted = stop + 1, not (following in _COPULAS or (following in ("with", "from") and last in MEDIA))
+            # What follows a preposition is the setting, unless only a medium came before.
+            leads_on = following in ("with", "from", "as", "for") and (not content or last == "scene") and last
+            start, fronted = stop + 1, not (leads_on or following in _COPULAS or following in ("where", "that"))
         else:
             # A new article with no preposition: "in the rain a courier runs".
             start, fronted = max(stop, start + 1), fronted and not content
@@ -148,38 +127,66 @@ def _skip_opening(words: list[str]) -> int:
     return start if words[start] in DETERMINERS else 0
 
 
-def _phrase_end(words: list[str], start: int) -> int:
+def _phrase_end(words: list[str], start: int, skip: set[int]) -> int:
     end = min(len(words), start + MAX_WORDS)
     for at in range(start, end):
         word = words[at]
-        if word in _STOPS:
+        if word in _STOPS and at not in skip:
             return at
         if word in DETERMINERS and at > start and words[at - 1] not in DETERMINERS:
             return at
     return end
 
 
-def _frames(words: list[str], following: str, content: list[str]) -> bool:
-    """Whether `words` only introduce what follows, as "an oil painting" and "a group" do."""
+def _frames(words: list[str], start: int, stop: int, content: list[int], skip: set[int]) -> bool:
+    """Whether the words only introduce what follows, as "an oil painting" and "a group" do."""
+    last = words[stop - 1]
     if not content:
         return True
-    for noun, verb in zip(words, words[1:-1], strict=False):
-        if word_class(noun) in ANIMATE and verb.endswith("ing") and verb not in STYLES:
+    for at in content:
+        if at < stop - 2 and word_class(words[at]) in ANIMATE and _is_verb(words[at + 1]):
             return False  # "a woman taking photos of birds"
-    last = words[-1]
-    if last.endswith("ed") and len(words) > 1:
-        last = words[-2]
-    if last in STYLES or last.rpartition("-")[2] in MEDIA:
-        return following == "of" or word_class(content[-1]) not in ANIMATE
-    return following == "of" and (last in _QUANTITIES or last in ("face", "head", "body", "figure"))
+    if last.endswith("ed") and stop - start > 1:
+        last = words[stop - 2]
+    if is_style(last) or stop - 1 in skip:
+        return words[stop] == "of" or word_class(words[content[-1]]) not in ANIMATE
+    return words[stop] == "of" and (last in _QUANTITIES or last in _PARTS)
 
 
-def _rank(words: list[str], content: list[str], frame: str, following: str) -> Rank:
-    classes = {word_class(word) for word in content}
-    if frame or words[0] in DETERMINERS:
-        return Rank.CERTAIN if classes & CONCRETE or words[-1] not in STYLES else Rank.VAGUE
-    if word_class(content[-1]) in ("person", "animal") or (len(content) > 1 and is_first_name(content[0])):
+def _is_verb(word: str) -> bool:
+    return word.endswith(("ing", "s")) and not is_style(word) and word != "'s"
+
+
+def _with_last_nouns(words: list[str], start: int, stop: int, content: list[int], skip: set[int]) -> list[int]:
+    """Add nouns that are mostly something else: "a movie poster", "the train engine", "a brave"."""
+    article = start < stop and words[start] in DETERMINERS
+    for at in range(start, stop):
+        if words[at] in _DEPICTABLE and at not in skip and (article or words[at] in MEDIA):
+            before = word_class(words[content[-1]]) if content and content[-1] < at else None
+            pictured = words[at] in MEDIA and (
+                before in ("person", "animal") or (before in CONCRETE and content[-1] == at - 1)
+            )
+            if not pictured:
+                return sorted([*content, at])
+    last = stop - 1
+    if not content and article and last not in skip and not is_style(words[last]):
+        return [last] if is_modifier(words[last]) and word_class(words[last]) else []
+    return content
+
+
+def _rank(words: list[str], start: int, stop: int, content: list[int], frame: str) -> Rank:
+    noun, last = words[content[-1]], words[stop - 1]
+    classes = {word_class(words[at]) for at in content}
+    if noun in ("scene", "scenery", "background") and len(content) == 1:
+        return Rank.VAGUE
+    if frame or words[start] in DETERMINERS:
+        return Rank.CERTAIN if classes & CONCRETE or not is_style(last) else Rank.VAGUE
+    if last in _GENRES:
+        return Rank.VAGUE  # "wildlife photography", "vehicle focus"
+    named = len(content) > 1 and is_first_name(words[content[0]])
+    if named or (classes & {"person", "animal"} and word_class(noun) not in ("scene", "abstract")):
         return Rank.CERTAIN
+    continued = stop < len(words) or (last.endswith("ing") and is_modifier(last))
     if classes & {"person", "animal", "name", "scene", "object"}:
-        return Rank.CERTAIN if following else Rank.THING
-    return Rank.THING if following else Rank.VAGUE
+        return Rank.CERTAIN if continued and not is_style(last) else Rank.THING
+    return Rank.THING if continued or ("_" in noun and word_class(noun) is None) else Rank.VAGUE

@@ -8,29 +8,34 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
+from ...lexicon.wordnet import word_lists
 from .cues import cues
-from .nouns import is_modifier, is_name_word
+from .nouns import is_first_name, is_modifier, is_name_word, word_class
 
 _SEGMENT = re.compile(
-    r"""(?:[^,;.!?|:\n—–，。、；•]+ | (?<=\d)[.,:](?=\d) | (?<=\b[a-z])\.(?!\s+(?:an?|the)\b)(?<!\d\ [kd]\.)
-    | (?<=\b(?:mr|dr|st|ms|mt|vs|jr))\. | (?<=\bmrs)\. | !+(?=\ ?(?-i:[a-z])))+""",
+    r"""(?: [^,;.!?|:\n—–，。、；•]+
+        | (?<=\d)[.,:](?=\d)
+        | (?<=\b[a-z])\.(?!\s+(?:an?|the)\b)(?<!\d\ [kds]\.)(?<!['’]s\.)(?<!&\ d\.)(?<!&d\.)
+        | (?<=\b(?:mr|dr|st|ms|mt|vs|jr))\. | (?<=\bmrs)\.
+    )+""",
     re.VERBOSE | re.IGNORECASE,
 )
 # Some tools re-space a prompt, so "t - shirt" and "1 9 2 0 s" are one word each.
 _TOKEN = re.compile(
-    r"""\d(?:\ \d\b)*\ (?:[dks]|mm|th|st|nd)\b(?!\ -) | \d(?:\ \d\b)+(?!\ -) | ['’]\ ?s\b | (?<=s)['’](?!\w) | "+ | \*{5,} | [,&]
-    | (?:\d\ (?=\d\b))*\w+(?:(?:[-+]|\ -\ |(?<=\d)[.,:](?=\d)|['’](?!s\b)(?<!ss['’]))\w+)*""",
+    r"""[a-z]+(?![\w'’+-]|\ -)
+    | (?:\d(?:\ \d\b)*(?:\ (?:[dks]|mm|th|st|nd)\b|(?<!\w\w)\b) | [^\W_]\w*(?<!_))
+      (?:(?:[-+] | \ -\ | (?<=\d)[.,:](?=\d) | ['’](?=(?:t|ve|ll|re|d|m)\b) | (?<=\b[odl])['’]) \w+)*
+    | ['’]\ ?s\b | (?<=s)['’] | "+ | \*{5,} | &""",
     re.VERBOSE | re.IGNORECASE,
 )
 _DASH = re.compile(r"(?<=\w\w) - (?=\w)")
 _DASH_BEFORE_ARTICLE = re.compile(r" - (?=(?:an?|the|by) (?!-))")
-_CREDIT = re.compile(
-    r"\b(?:by|in (?:the )?(?:art ?)?style of|style of|(?:trending|featured) (?:on|in|at))\b"
-)
+_CREDIT = re.compile(r"\b(?:by|in (?:the )?(?:art ?)?style of|style of|(?:trending|featured) (?:on|in|at))\b")
 _WORD = re.compile(r"[^\W_]+(?:['-][^\W_]+)*")
 _OPENERS = cues("determiners", "numbers") | {"of"}
 _CREDITED = cues("credit_verbs", "media")
 _DETERMINERS = cues("determiners")
+_NOT_ARTISTS = frozenset({"day", "night", "candlelight", "moonlight", "firelight"})
 _LINKS = cues("links", "intensifiers")
 
 
@@ -63,7 +68,9 @@ class Segments:
         spans = [match.span() for match in _TOKEN.finditer(self.text, start, end)]
         texts = [self.text[a:b].replace(" ", "").replace("’", "'") for a, b in spans]
         if "*" in self.text:
-            texts = [_wildcard_noun(self.prompt[a:b]) if t[0] == "*" else t for t, (a, b) in zip(texts, spans, strict=True)]
+            texts = [
+                _wildcard_noun(self.prompt[a:b]) if t[0] == "*" else t for t, (a, b) in zip(texts, spans, strict=True)
+            ]
         return Tokens(texts, [text.lower() for text in texts], spans)
 
     def clause_end(self, offset: int) -> int:
@@ -82,7 +89,7 @@ class Segments:
             tokens = self.tokens(start, end)
             if not tokens.words:
                 continue
-            waiting = self.text[end : end + 1] == "," and _awaits_noun(tokens.words, bool(held))
+            waiting = self.text[end : end + 1] in (",", "!") and _awaits_noun(tokens.words, bool(held))
             if held and tokens.words[0] in _OPENERS:
                 yield _join(held)
                 held = []
@@ -109,8 +116,9 @@ def _join(parts: list[Tokens]) -> Tokens:
 
 
 def _awaits_noun(words: list[str], opened: bool) -> bool:
-    if not is_modifier(words[-1]):
-        return False
+    if not is_modifier(words[-1]):  # "a round, brown plate"
+        after_article = len(words) > 1 and words[-2] in ("a", "an")
+        return after_article and words[-1] in word_lists()["adjectives"] and word_class(words[-1]) != "person"
     for word in reversed(words):
         if word in _OPENERS or word.isdigit():
             return True
@@ -154,10 +162,12 @@ def _credit_start(lower: str, start: int, end: int, crediting: bool) -> int:
             continue
         if (before and before[0] in _CREDITED) or any(map(is_name_word, after)):
             return match.start()
-        if not before and len(after) > 1:
+        if not before and after[0] not in _NOT_ARTISTS:
             return match.start()
     if crediting:  # A further name in a list of artists.
         words = _WORD.findall(lower, start, end)
-        if 2 * sum(is_name_word(word) or word == "and" for word in words) > len(words):
+        if 2 * sum(is_name_word(word) or word == "and" for word in words) > len(words) or (
+            words and is_first_name(words[0])
+        ):
             return start
     return end

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from .content import DETERMINERS, STYLES, is_content
 from .cues import cues
 from .nouns import is_modifier, word_class
-from .phrases import DETERMINERS, STYLES, is_content
 from .segments import Segments
 from .subject import Subject, opening_of
 
@@ -56,7 +56,11 @@ def find_stimulus(segments: Segments, subject: Subject, words: tuple[str, ...]) 
         for match in _PLACE.finditer(segments.lower, *region):
             tokens = segments.tokens(match.end(), _clause_end(segments, subject, match.end()))
             head = _noun(tokens.words)
-            if head is None or tokens.words[head + 1 : head + 2] == ["style"]:
+            if (
+                head is None
+                or (match[0] == "by" and tokens.words[0] not in DETERMINERS)
+                or tokens.words[head + 1 : head + 2] == ["style"]
+            ):
                 continue
             found = word_class(tokens.words[head])
             if found in ("scene", "object", "time") or (found in (None, "abstract") and fallback is None):

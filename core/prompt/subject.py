@@ -7,20 +7,21 @@ from dataclasses import dataclass
 
 from ...errors import EpigError, quoted
 from ...lexicon.wordnet import noun_class
+from .content import DETERMINERS, STYLES, is_content
 from .cues import cues
+from .heads import POSSESSIVES, head_of
 from .kinds import Kind, kind_of
-from .nouns import ANIMATE, CONCRETE, is_first_name, is_modifier, word_class
+from .nouns import is_modifier, word_class
 from .parser import Parse
-from .phrases import DETERMINERS, MAX_WORDS, MEDIA, PREPOSITIONS, STYLES, Phrase, Rank, is_content
+from .phrases import MAX_WORDS, Phrase, Rank
 from .segments import Segments
 
 _COUNT_TAG = re.compile(r"\b(?:[1-9]\+?|multiple[ _])(?:girl|boy|other|woman|women|man|men)s?\b(?!-)")
-_MODIFYING = frozenset({"compound", "amod", "nmod", "poss", "npadvmod", "nummod", "advmod", "det"})
 _LEADING = cues("determiners", "numbers", "postdeterminers")
 _NUMBERS = cues("numbers")
 _UNITS = cues("units")
+_PREPOSITIONS = cues("prepositions")
 _LINKS = cues("links")
-_POSSESSIVES = ("'s", "'")
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,7 @@ def count_tag(segments: Segments) -> Subject | None:
 
 
 def subject_of(phrase: Phrase, parse: Parse, segments: Segments) -> Subject:
-    head = _head(phrase, parse)
-    return _subject(phrase, head, parse, segments)
+    return _subject(phrase, head_of(phrase, parse, segments.prompt), parse, segments)
 
 
 def named_phrase(segments: Segments, subject: str) -> Phrase:
@@ -57,10 +57,11 @@ def named_phrase(segments: Segments, subject: str) -> Phrase:
         inside = [at for at, (a, b) in enumerate(clause.spans) if match and a < match.end() and b > match.start()]
         if inside:
             words, start = clause.words, inside[0]
-            stop = next((at for at in inside[1:] if words[at] in PREPOSITIONS), inside[-1] + 1)
+            stop = next((at for at in inside[1:] if words[at] in _PREPOSITIONS), inside[-1] + 1)
             while start and stop - start < MAX_WORDS and words[start] not in _LEADING and _joins(words, start - 1):
                 start -= 1
-            return Phrase(clause, start, min(stop, start + MAX_WORDS), Rank.CERTAIN)
+            stop = min(stop, start + MAX_WORDS)
+            return Phrase(clause, start, stop, [stop - 1], Rank.CERTAIN)
     raise EpigError(
         f"The subject {quoted(subject)} is not in the prompt (quotations, comments and credits do not count). "
         "Type words from the prompt, or leave the subject empty to have it found."
@@ -78,52 +79,12 @@ def _joins(words: list[str], at: int) -> bool:
     if word in _LINKS:
         return at > 0 and is_modifier(words[at - 1])
     if word.endswith(("ing", "s")) and at and is_content(words[at - 1]):
-        return word in _POSSESSIVES  # Otherwise a verb: "a man walking dogs".
+        return word in POSSESSIVES  # Otherwise a verb: "a man walking dogs".
     return word in _LEADING or word in STYLES or word.isdigit() or is_modifier(word) or is_content(word)
 
 
 def named_subject(phrase: Phrase, parse: Parse, segments: Segments) -> Subject:
     return _subject(phrase, phrase.stop - 1, parse, segments)
-
-
-def _head(phrase: Phrase, parse: Parse) -> int:
-    words = phrase.clause.words[phrase.start : phrase.stop]
-    content = [at for at, word in enumerate(words) if is_content(word)]
-    if not content:
-        return phrase.stop - 1
-    head = content[0]
-    while head + 1 < len(words) and _continues(words, head, parse):
-        later = next((at for at in content if at > head), None)
-        if later is None or _ends_between(words, head, later):
-            break
-        head = later
-    if word_class(words[head]) == "body":  # "a woman's face" is about the woman.
-        head = next((at for at in reversed(content) if at < head and word_class(words[at]) in ANIMATE), head)
-    return phrase.start + head
-
-
-def _continues(words: list[str], at: int, parse: Parse) -> bool:
-    """Whether the noun phrase goes on after word `at`."""
-    following = words[at + 1]
-    if following in _POSSESSIVES or noun_class(f"{words[at]}_{following}") in CONCRETE:
-        return True
-    if is_first_name(words[at]) and is_content(following) and not parse.tags[at + 1].startswith("V"):
-        return True
-    if parse.labels[at] in _MODIFYING and parse.heads[at] > at:
-        return True
-    if not parse.tags[at].startswith("N") and word_class(words[at]) not in ANIMATE:
-        return True
-    return word_class(following) in ("person", "animal") and not following.endswith("s")
-
-
-def _ends_between(words: list[str], head: int, later: int) -> bool:
-    """Prompts run phrases together with no comma: "cute girl portrait blonde hair"."""
-    between = words[head + 1 : later]
-    if not between or between[0] in _POSSESSIVES or word_class(words[later]) == "person":
-        return False
-    if word_class(words[head]) in ANIMATE:
-        return not (between[0].endswith("ed") or between[0] in ("style", "like"))
-    return words[0] not in DETERMINERS and between[0] in MEDIA and word_class(words[head]) in CONCRETE
 
 
 def opening_of(words: list[str], start: int, head: int) -> int:
@@ -134,7 +95,7 @@ def opening_of(words: list[str], start: int, head: int) -> int:
             break
         at += 1
     for later in range(at, head):
-        if words[later] in _POSSESSIVES and noun_class(f"{words[later - 1]}'s_{words[head]}") is None:
+        if words[later] in POSSESSIVES and noun_class(f"{words[later - 1]}'s_{words[head]}") is None:
             return opening_of(words, later + 1, head)
     if words[at] == "most" and at + 2 <= head:
         return at + 2
@@ -152,5 +113,5 @@ def _subject(phrase: Phrase, head: int, parse: Parse, segments: Segments) -> Sub
     opening = opening_of(words, start, head)
     bare = opening == 0 and head == len(words) - 1
     is_tag = "_" in words[head] or (bare and len(words) <= 2 and len(segments.spans) > 2)
-    kind = kind_of(phrase, head, parse, segments)
+    kind = kind_of(phrase, head, parse)
     return Subject(spans[start][0], spans[opening][0], *spans[head], kind, is_tag)

@@ -17,7 +17,7 @@ from .brackets import Parentheses, check_depth, read_parentheses
 MAX_LENGTH = 20_000
 Span = tuple[int, int]
 
-_SPECIAL = re.compile(r"""[][(){}<"“«「#/\\]|__|--|::|BREAK|embedding:|(?<!\w)['‘]""")
+_SPECIAL = re.compile(r"""[][(){}<"“«「#/\\]|__|--|::|BREAK|embedding:|['‘](?!s\b)""")
 _SYNTAX = re.compile(
     r"""
       (?P<comment> /\*(?s:.*?)(?:\*/|\Z) | //.* | (?<!\S)\#(?![^\s\#]).* | (?<![^\n])\#.*(?=\n) | (?<=\n)\#.* )
@@ -26,7 +26,8 @@ _SYNTAX = re.compile(
     | (?P<stop> \bBREAK\b )
     | (?P<wildcard> (?<!\w)__[^\s_,][^\s,()]{0,200}?(?:\([^()\n]*\))?__ )
     | (?P<quotation> "[^"\n]*" | “[^“”\n]*” | «[^«»\n]*» | 「[^「」\n]*」
-        | (?<![\w'’])['‘](?!s\b)\w(?:[^'‘’\n]|(?<=\w)['’](?=\w))*(?<!\s)['’](?!\w) )
+        | (?<![\w'’])['‘](?!s\b)\w(?:[^'‘’\n]|(?<=\w)['’](?=\w))*(?<!\s)['’](?!\w)
+        | (?<=[a-z]{2})'(?!(?:s|t|ve|ll|re|d|m)\b)(?<!s')\w[^'\n]*'(?!s\b) )
     | (?P<aside> \\\([^()\n]*\\\) )
     | (?P<escape> \\[][(){}] )
     | (?P<open> \$?\{ | \[ )
@@ -38,13 +39,14 @@ _SYNTAX = re.compile(
 _CHOICE_PREFIX = re.compile(r"\$\{\w+[:=]?!?|\{[~@!]?(?:[\d-]+\$\$(?:[^$|{}]*\$\$)?)?(?:[\d.]+::)?|\[")
 _FILLS = {"comment": " ", "option": "|", "tag": "|", "stop": "|", "wildcard": "*", "aside": "~", "escape": "~"}
 _BRACKETS = str.maketrans("()[]{}\\", "       ")
+_NO_PARENTHESES = Parentheses()
 _TITLE_ENDS = re.compile(r"\s*(?:$|[,.;|\n]|by\b)")
 
 
 @dataclass(frozen=True)
 class Syntax:
     mask: str
-    parentheses: Parentheses = Parentheses()
+    parentheses: Parentheses = _NO_PARENTHESES
     atoms: tuple[Span, ...] = ()
     """Choices, schedules, quotations, comments and the like, which no insertion may enter."""
     closed: tuple[Span, ...] = ()
@@ -78,9 +80,7 @@ def read_syntax(prompt: str) -> Syntax:
     if not isinstance(prompt, str):
         raise EpigError(f"The prompt must be text, not {type(prompt).__name__}.")
     if len(prompt) > MAX_LENGTH:
-        raise EpigError(
-            f"The prompt has {len(prompt):,} characters and the limit is {MAX_LENGTH:,}. Shorten it."
-        )
+        raise EpigError(f"The prompt has {len(prompt):,} characters and the limit is {MAX_LENGTH:,}. Shorten it.")
     return _Scanner(prompt).scan() if _SPECIAL.search(prompt) else Syntax(prompt)
 
 

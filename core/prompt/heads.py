@@ -1,0 +1,76 @@
+"""Pick the head noun of a phrase, from its parse and from what WordNet knows of its words."""
+
+from __future__ import annotations
+
+from ...lexicon.wordnet import noun_class, word_lists
+from .content import DETERMINERS, MEDIA
+from .cues import cues
+from .nouns import ANIMATE, CONCRETE, is_first_name, verb_stem, word_class
+from .parser import Parse
+from .phrases import Phrase
+
+POSSESSIVES = ("'s", "'")
+_MODIFYING = frozenset({"compound", "amod", "nmod", "poss", "npadvmod", "nummod", "advmod", "det"})
+_SINGULAR = frozenset({"a", "an", "one", "this", "each", "another"})
+_ACTS = cues("acts")
+
+
+def head_of(phrase: Phrase, parse: Parse, prompt: str) -> int:
+    """The index in the clause of the phrase's head."""
+    words = phrase.clause.words[phrase.start : phrase.stop + 2]
+    spans = phrase.clause.spans[phrase.start :]
+    content = [at - phrase.start for at in phrase.content]
+    head = content[0]
+    for later in content[1:]:
+        if word_class(words[head]) in ANIMATE and "(" in prompt[spans[head][1] : spans[later][0]]:
+            break  # "a girl (fox ears:1.2)"
+        if not (_compounds(words, head, parse) if later == head + 1 else _bridges(words, head, later, parse)):
+            break
+        head = later
+    if word_class(words[head]) == "body":  # "a woman's face" is about the woman.
+        owners = [at for at in content if at < head and word_class(words[at]) in ANIMATE]
+        head = next(
+            (at for at in reversed(owners) if word_class(words[at]) == "person"), owners[-1] if owners else head
+        )
+    return phrase.start + head
+
+
+def _compounds(words: list[str], at: int, parse: Parse) -> bool:
+    """Whether the next word is a further noun, and not this noun's verb."""
+    noun, word, after = words[at], words[at + 1], words[at + 2] if at + 2 < len(words) else ""
+    tagged_as_verb = parse.tags[at + 1].startswith("V")
+    stem = verb_stem(word)
+    if stem is None and word not in word_lists()["verbs"]:
+        return not (word in word_lists()["adverbs"] and parse.tags[at + 1] in ("RB", "RP"))
+    if word.endswith("ing"):
+        return word_class(noun) not in ANIMATE and (not tagged_as_verb or noun_class(f"{noun}_{word}") in CONCRETE)
+    if stem and word[-1] == "s" and word[-2] != "s":
+        if after in DETERMINERS:
+            return False
+        if words[0] in _SINGULAR and not parse.tags[min(at + 2, len(words) - 1)].startswith("N"):
+            return False  # "a ship heels over": a plural cannot follow "a".
+        if words[0] in _SINGULAR and not after:
+            return is_first_name(noun)
+    elif words[0] in _SINGULAR and not word.endswith("ed") and word_class(word) in CONCRETE:
+        return True  # Nor can a bare verb: "a road sign".
+    return not tagged_as_verb or noun_class(f"{noun}_{word}") in CONCRETE
+
+
+def _bridges(words: list[str], at: int, later: int, parse: Parse) -> bool:
+    """Whether the phrase runs on over the adjectives, participles or "and" between two nouns."""
+    noun, following = words[at], words[at + 1]
+    found = word_class(noun)
+    if following in POSSESSIVES or following in ("style", "shaped", "themed", "inspired", "sized"):
+        return True
+    if following in _ACTS and (found in ANIMATE or found is None):
+        return False
+    linked = "and" in words[at:later] or "&" in words[at:later]
+    if noun in word_lists()["adjectives"] and (not parse.tags[at].startswith("N") or parse.tags[at + 1] == "JJ"):
+        return True
+    if not linked and not following.endswith("ing") and word_class(words[later]) == "person":
+        return True  # "knight beautiful anime girl"
+    if found in ANIMATE and noun not in word_lists()["adjectives"]:
+        return False  # Prompts run phrases together: "cute girl portrait blonde hair".
+    if following in MEDIA and found in CONCRETE and words[0] not in DETERMINERS:
+        return False
+    return parse.labels[at] in _MODIFYING and parse.heads[at] > at
