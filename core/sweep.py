@@ -1,7 +1,9 @@
 """Series of targets: a path between two emotions, or a grid over the plane."""
 
+import math
+
 from ..errors import EpigError
-from .emotion import EmotionLike, Target, as_target, mix
+from .emotion import EmotionLike, Target, as_target, mix, named_emotions
 
 MAX_STEPS = 32
 GRID_MARGIN = 0.1
@@ -32,3 +34,12 @@ def grid(steps: int) -> list[Target]:
     """`steps` × `steps` targets in reading order: arousal falls by row, and valence rises along it."""
     levels = [round(GRID_MARGIN + share * (1 - 2 * GRID_MARGIN), 10) for share in _fractions(steps)]
     return [Target(valence, arousal) for arousal in reversed(levels) for valence in levels]
+
+
+def caption(target: Target) -> str:
+    """The target's label, with the nearest named emotion if it is only coordinates."""
+    if target.parts:
+        return target.label
+    point = (target.valence, target.arousal)
+    nearest = min(named_emotions().values(), key=lambda named: math.dist(point, (named.valence, named.arousal)))
+    return f"near {nearest.label} ({target.label})"

@@ -27,7 +27,7 @@ def _features(descriptors: Iterable[Descriptor]) -> Floats:
 def _effect_model() -> Floats:
     """The pack's measured effects regressed on its ratings: the estimate for users' own, unmeasured words."""
     measured = [each for each in pack_pool().descriptors if each.effect]
-    return np.linalg.pinv(_features(measured)) @ np.array([each.effect for each in measured], dtype=float)
+    return np.array(np.linalg.lstsq(_features(measured), [each.effect or () for each in measured], rcond=None)[0])
 
 
 class Catalogue:

@@ -23,7 +23,7 @@ ADJECTIVES = {
     "object": ("mood",),
     "none": (),
 }
-MAX_ADJECTIVES = 3
+ADJECTIVE_PLACES = (0, 2, 5)  # the other places take phrases
 SHORTLIST = 24
 BEAM = 16
 
@@ -112,7 +112,7 @@ def _places(request: Request, words: Catalogue) -> list[tuple[Indices, Floats]]:
     adjectives, phrases = _of_kinds(words, ADJECTIVES[request.subject_kind]), _of_kinds(words, PHRASE_KINDS)
     places = []
     for place in range(max(request.k, request.count)):
-        wants_adjective = place % 2 == 0 and place < 2 * MAX_ADJECTIVES
+        wants_adjective = place in ADJECTIVE_PLACES
         candidates = adjectives if (wants_adjective and len(adjectives)) or not len(phrases) else phrases
         places.append((candidates, fits[place % len(fits)]))
     for kept in request.kept[: len(places)]:

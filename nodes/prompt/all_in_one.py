@@ -1,14 +1,17 @@
 """The node that goes from a prompt and an emotion to the final prompt."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from comfy_api.latest import io
 
 from .. import files
-from ..sockets import TargetSocket, card
+from ..sockets import TargetSocket
 from . import inputs
+from .combinations import combinations
 
 if TYPE_CHECKING:
+    from ...core.augment import Enrichment
     from ...core.emotion import Target
 
 
@@ -22,6 +25,7 @@ class EmotionPrompt(io.ComfyNode):
             description="Adds words to your prompt that steer the picture towards an emotion. Start with this node.",
             search_aliases=[*inputs.ALIASES, "enrich", "atmosphere"],
             has_intermediate_output=True,
+            is_input_list=True,
             inputs=[
                 inputs.prompt(),
                 io.String.Input("emotion", default="joy", tooltip=inputs.EMOTION_HELP),
@@ -32,25 +36,48 @@ class EmotionPrompt(io.ComfyNode):
                 *inputs.choosing(advanced=True),
                 *inputs.inserting(advanced=True),
                 *inputs.parsing(),
+                inputs.rare(
+                    io.Boolean,
+                    "every_combination",
+                    "Lists of different lengths always give every combination. This makes equal ones do so too.",
+                    default=False,
+                ),
             ],
             outputs=[
-                *inputs.prompt_outputs(),
-                TargetSocket.Output("target", tooltip="The emotion aimed at, for the scorer."),
-                io.String.Output("prompt", tooltip="The prompt as you wrote it, for the scorer."),
+                *inputs.prompt_outputs(is_output_list=True),
+                TargetSocket.Output("target", is_output_list=True, tooltip="The emotion aimed at, for the scorer."),
+                io.String.Output("prompt", is_output_list=True, tooltip="The prompt as you wrote it, for the scorer."),
             ],
         )
 
     @classmethod
-    def fingerprint_inputs(cls, lexicon: str | None = None, **_: Any) -> str:
-        return files.fingerprint(lexicon)
+    def fingerprint_inputs(cls, lexicon: Sequence[str | None] = (), **_: Any) -> str:
+        return " ".join(map(files.fingerprint, lexicon))
 
     @classmethod
-    def execute(cls, prompt: str, emotion: str, target: "Target | None" = None, **widgets: Any) -> io.NodeOutput:
+    def execute(
+        cls,
+        prompt: list[str],
+        emotion: list[str],
+        target: "list[Target] | None" = None,
+        every_combination: Sequence[bool] = (False,),
+        **widgets: list[Any],
+    ) -> io.NodeOutput:
         from ...core.emotion import as_target
         from ...core.enrich import enrich
 
-        target = target or as_target(emotion)
-        result = enrich(prompt, target, **inputs.for_core(widgets))
-        rows = [["target", target.label], ["subject", result.subject]]
-        shown = card(text=result.enriched, spans=result.spans, rows=rows, notes=result.notes)
-        return io.NodeOutput(result.enriched, result.negative, target, prompt, ui=shown)
+        lists: dict[str, list[Any]] = {"prompt": prompt, "emotion": target or [as_target(text) for text in emotion], **widgets}
+        jobs = combinations(lists, pair_equal=not every_combination[0])
+        results = [enrich(**inputs.for_core(job)) for job in jobs]
+        return io.NodeOutput(
+            [result.enriched for result in results],
+            [result.negative for result in results],
+            [job["emotion"] for job in jobs],
+            [result.prompt for result in results],
+            ui={"epig": [_card(result) for result in results]},
+        )
+
+
+def _card(result: "Enrichment") -> dict[str, Any]:
+    rows = [["target", result.emotion], ["subject", result.subject]]
+    return {"text": result.enriched, "spans": result.spans, "rows": rows, "notes": result.notes}

@@ -128,10 +128,12 @@ def inserting(advanced: bool) -> list[Any]:
     ]
 
 
-def prompt_outputs() -> list[Any]:
+def prompt_outputs(**settings: Any) -> list[Any]:
     return [
-        io.String.Output("enriched", tooltip="The final prompt, for CLIP Text Encode."),
-        io.String.Output("negative", tooltip="Words for the opposite feeling. They have no effect at cfg 1."),
+        io.String.Output("enriched", tooltip="The final prompt, for CLIP Text Encode.", **settings),
+        io.String.Output(
+            "negative", tooltip="Words for the opposite feeling. They have no effect at cfg 1.", **settings
+        ),
     ]
 
 

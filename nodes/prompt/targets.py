@@ -97,7 +97,7 @@ class EmotionSweep(io.ComfyNode):
             ],
             outputs=[
                 TargetSocket.Output("targets", is_output_list=True, tooltip="In order; a grid's top row comes first."),
-                io.String.Output("labels", is_output_list=True, tooltip="Each target as emotion text."),
+                io.String.Output("labels", is_output_list=True, tooltip="A caption for each target."),
                 io.Int.Output("columns", tooltip="The number of targets in a row, for laying out the images."),
             ],
         )
@@ -107,5 +107,6 @@ class EmotionSweep(io.ComfyNode):
         from ...core import sweep
 
         targets = sweep.grid(steps) if shape == "grid" else sweep.path(start, end, steps)
-        labels = [target.label for target in targets]
-        return io.NodeOutput(targets, labels, steps, ui=card(text=" | ".join(labels)))
+        labels = [sweep.caption(target) for target in targets]
+        shown = card(rows=[[str(number), label] for number, label in enumerate(labels, 1)])
+        return io.NodeOutput(targets, labels, steps, ui=shown)

@@ -108,3 +108,7 @@ def test_a_grid_reads_like_the_plane():
     assert [each.label for each in sweep.grid(2)] == ["0.10, 0.90", "0.90, 0.90", "0.10, 0.10", "0.90, 0.10"]
     with pytest.raises(EpigError, match="from 2 to 32"):
         sweep.grid(33)
+
+
+def test_captions_name_bare_coordinates():
+    assert [sweep.caption(as_target(text)) for text in ("awe", "0.2, 0.29")] == ["awe", "near sadness (0.20, 0.29)"]

@@ -1,0 +1,100 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from epig import enrich
+from epig.core.cli import main
+from epig.lexicon.pool import pack_pool
+
+HEAVY = {"bs4", "jinja2", "matplotlib", "numpy", "open_clip", "pandas", "scipy", "spacy", "torch"}
+
+
+def epig(*args, python=(), **environment):
+    command = [sys.executable, *python, "-m", "epig", *args]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | environment, check=True)
+
+
+def records(capsys):
+    return [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+
+
+def test_enrich_as_json(capsys):
+    assert main(["enrich", "a child in a room", "--emotion", "70% joy + 30% calm", "--json"]) == 0
+    [record] = records(capsys)
+    expected = {"valence": 0.805, "arousal": 0.585, "head": "child", "animate": True, "stimulus": "in a room"}
+    assert record.items() >= expected.items()
+    assert record["enriched"] == enrich("a child in a room", "70% joy + 30% calm").enriched
+    assert record.keys() >= {"prompt", "subject", "context", "descriptors", "notes"}
+
+
+def test_separate_processes_agree_even_in_a_cp1252_console():
+    prompt = "a rōnin 🌧 in soft light"
+    for seed in "12":
+        shown = epig(
+            "enrich", prompt, "--emotion", "awe", "--variation", "7", PYTHONHASHSEED=seed, PYTHONIOENCODING="cp1252"
+        )
+        assert shown.stdout == enrich(prompt, "awe", variation=7).enriched + "\n"
+
+
+@pytest.mark.parametrize("command", ["", "enrich", "score", "words", "batch", "benchmark", "report"])
+def test_help_loads_no_heavy_library(command):
+    imports = epig(*command.split(), "--help", python=["-X", "importtime"]).stderr
+    assert "argparse" in imports
+    assert not HEAVY & {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("jobs.txt", "a cat, asleep\n\na beach\n"),
+        ("jobs.csv", "Prompt;Emotion\na cat, asleep;joy\n;\na beach;\n"),
+        ("jobs.jsonl", '{"prompt": "a cat, asleep", "emotion": "joy"}\n{"prompt": "a beach"}\n'),
+    ],
+)
+def test_files(tmp_path, capsys, name, text):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    assert main(["enrich", "--file", str(tmp_path / name), "--emotion", "joy"]) == 0
+    assert capsys.readouterr().out.splitlines() == [
+        enrich(each, "joy").enriched for each in ("a cat, asleep", "a beach")
+    ]
+
+
+def test_a_bad_row_fails_alone_and_keeps_its_place(tmp_path, capsys):
+    path = tmp_path / "jobs.csv"
+    path.write_text(f"prompt,emotion\na cat,jyo\na dog,joy\na,b,c\n{'a' * 30000},joy\na fox,calm\n", encoding="utf-8")
+    assert main(["enrich", "--file", str(path), "--json"]) == 1
+    rows = records(capsys)
+    assert [row.get("head") for row in rows] == [None, "dog", None, None, "fox"]
+    assert rows[0]["error"].startswith("jobs.csv, line 2: Unknown emotion 'jyo'. Did you mean 'joy'?")
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["enrich", "a cat"], "Add --emotion"),
+        (["enrich", "a cat", "--emotion", "0 joy"], "weights are zero"),
+        (["enrich", "a cat", "--emotion", "joy", "--lexicon", "absent.csv"], "Cannot read the lexicon"),
+        (["enrich", "a cat", "--emotion", "joy", "--pipeline", "absent_model"], "absent_model"),
+        (["enrich", "--file", "absent.csv"], "Cannot read absent.csv"),
+        (["words", "--emotion", "nan, 1"], "valence is nan"),
+    ],
+)
+def test_errors_are_one_plain_line(capsys, args, message):
+    assert main(args) == 1
+    shown = capsys.readouterr()
+    assert message in shown.err and shown.err.count("\n") == 1 and not shown.out
+
+
+def test_words(capsys):
+    main(["words", "--json"])
+    whole = records(capsys)
+    assert len(whole) == len(pack_pool().descriptors)
+    assert whole[0].keys() >= {"word", "valence", "arousal", "dominance", "role"}
+    main(["words", "--emotion", "0.2, 0.3", "--k", "5", "--json"])
+    distances = sorted(abs(complex(row["valence"] - 0.2, row["arousal"] - 0.3)) for row in whole)
+    nearest = [abs(complex(row["valence"] - 0.2, row["arousal"] - 0.3)) for row in records(capsys)]
+    assert nearest == pytest.approx(distances[:5])
+    main(["words", "--emotions"])
+    assert capsys.readouterr().out.splitlines()[1].split()[:3] == ["joy", "0.85", "0.75"]

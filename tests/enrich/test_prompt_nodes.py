@@ -1,0 +1,118 @@
+"""The prompt nodes on a real ComfyUI server."""
+
+import io
+import json
+import math
+
+import pytest
+from epig import enrich
+from PIL import Image
+from server import ComfyError
+
+
+def node(class_type, **inputs):
+    return {"class_type": class_type, "inputs": inputs}
+
+
+def shown(comfy, graph, source):
+    """The values that one output gives."""
+    return comfy.run(graph | {"out": node("PreviewAny", source=source)})["outputs"]["out"]["text"]
+
+
+def five_nodes(prompt="an owl on a branch", weights=(70, 30, 0, 0), **selector):
+    return {
+        "mix": node("EPIG_EmotionMixer", **dict(zip(("joy", "calm", "sadness", "anxiety"), weights, strict=True))),
+        "split": node("EPIG_PromptDecomposer", prompt=prompt),
+        "choose": node("EPIG_VADDescriptorSelector", target=["mix", 0], roles=["split", 0], **selector),
+        "insert": node("EPIG_RoleAwareAugmenter", roles=["split", 0], descriptors=["choose", 0]),
+    }
+
+
+@pytest.mark.parametrize("strategy", ["visual", "paper"])
+def test_the_nodes_and_the_function_agree(comfy, strategy):
+    expected = enrich("an owl on a branch", "70% joy + 30% calm", strategy).enriched
+    assert shown(comfy, five_nodes(strategy=strategy), ["insert", 0]) == [expected]
+    one = node("EPIG_EmotionPrompt", prompt="an owl on a branch", emotion="70% joy + 30% calm", strategy=strategy)
+    assert shown(comfy, {"one": one}, ["one", 0]) == [expected]
+
+
+def test_the_mixer_and_decomposer_outputs(comfy):
+    outputs = [("mix", 1), ("mix", 2), ("split", 1), ("split", 2), ("split", 3)]
+    graph = five_nodes("a child in a room, 85mm")
+    values = [shown(comfy, graph, list(output))[0] for output in outputs]
+    assert values == ["0.805", "0.585", "a child", "in a room", "85mm"]
+
+
+@pytest.mark.parametrize(
+    ("graph", "message"),
+    [
+        (five_nodes(weights=(0, 0, 0, 0)), "weights are zero"),
+        (five_nodes(weights=(math.nan, 1, 0, 0)), "weight of joy is nan"),
+        (five_nodes(weights=(-1, 1, 0, 0)), "smaller than min"),
+        (five_nodes(lexicon="../../input/example.png"), "not in list"),
+        (
+            five_nodes(lexicon=["name", 0]) | {"name": node("PrimitiveString", value="../../input/example.png")},
+            "mismatch|not a name inside",
+        ),
+        (five_nodes() | {"split": node("EPIG_PromptDecomposer", prompt="a", pipeline="../x")}, "not a name inside"),
+        (five_nodes() | {"split": node("EPIG_PromptDecomposer", prompt="a cat", subject="dog")}, "dog"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(comfy, graph, message):
+    with pytest.raises(ComfyError, match=message):
+        shown(comfy, graph, ["insert", 0])
+
+
+def test_an_edited_lexicon_is_used_and_an_unchanged_one_runs_nothing(comfy):
+    path = comfy.base / "models/epig/mine.csv"
+    graph = five_nodes(lexicon="mine.csv") | {
+        "one": node("EPIG_EmotionPrompt", prompt="an owl on a branch", emotion="joy", lexicon="mine.csv"),
+        "a": node("PreviewAny", source=["insert", 0]),
+        "b": node("PreviewAny", source=["one", 0]),
+    }
+    for word in ("glad", "merry"):
+        path.write_text(f"word,valence,arousal,role\n{word},0.8,0.7,subject\n", encoding="utf-8")
+        outputs = comfy.run(graph)["outputs"]
+        assert outputs["a"]["text"] == outputs["b"]["text"] == [f"a {word} owl on a branch"]
+    assert set(dict(comfy.run(graph)["status"]["messages"])["execution_cached"]["nodes"]) == set(graph)
+
+
+@pytest.mark.parametrize(("steps", "every_combination", "count"), [(3, False, 6), (2, False, 2), (2, True, 4)])
+def test_lists_of_prompts_and_targets(comfy, steps, every_combination, count):
+    graph = {
+        "cat": node("PrimitiveString", value="a cat"),
+        "dog": node("PrimitiveString", value="a dog"),
+        "prompts": node("CreateList", **{"inputs.input0": ["cat", 0], "inputs.input1": ["dog", 0]}),
+        "sweep": node("EPIG_EmotionSweep", shape="path", steps=steps, start="sadness", end="joy"),
+        "one": node(
+            "EPIG_EmotionPrompt",
+            prompt=["prompts", 0],
+            emotion="",
+            target=["sweep", 0],
+            every_combination=every_combination,
+        ),
+    }
+    texts = shown(comfy, graph, ["one", 0])
+    assert len(set(texts)) == count
+    assert (texts[0], texts[-1]) == (enrich("a cat", "sadness").enriched, enrich("a dog", "joy").enriched)
+
+
+def saving(prefix):
+    return five_nodes("a rōnin 🌧") | {
+        "image": node("EmptyImage", width=8, height=8, batch_size=1, color=0),
+        "save": node("EPIG_SaveImage", images=["image", 0], enriched=["insert", 0], filename_prefix=prefix),
+    }
+
+
+def test_a_saved_png_holds_the_final_prompt_as_strict_json(comfy):
+    for prefix in ("first", "with the prompt nodes cached"):
+        [saved] = comfy.run(saving(prefix))["outputs"]["save"]["images"]
+        text = Image.open(io.BytesIO(comfy.view(saved))).text
+        entries = {name: json.loads(value, parse_constant=pytest.fail) for name, value in text.items()}
+        assert entries["epig"]["enriched"] == enrich("a rōnin 🌧", "70% joy + 30% calm").enriched
+        assert entries["prompt"]["split"]["inputs"]["prompt"] == "a rōnin 🌧"
+
+
+def test_saving_outside_the_output_folder_is_refused(comfy):
+    with pytest.raises(ComfyError, match="outside the output folder"):
+        comfy.run(saving("../escaped"))
