@@ -13,18 +13,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import epig
 import numpy as np
 import open_clip
 import torch
-from matplotlib import cbook
-from PIL import Image, ImageOps
-
-import epig
 from epig.core.scoring.clip import ANCHORS, load_clip
 from epig.core.scoring.files import image_files
 from epig.core.scoring.images import as_batch, as_rgb
 from epig.core.scoring.models import DEFAULT_MODEL, MODELS
 from epig.core.scoring.readout import paper_read_out, read_out
+from matplotlib import cbook
+from PIL import Image, ImageOps
 
 BATCHES = {1: 4, 8: 16, 64: 64}  # batch size: images timed
 Readings = dict[str, Any]  # scorer: array of (valence, arousal)

@@ -42,12 +42,13 @@ def plot_plane(pictures: Iterable[Picture], scores: Sequence[Score], size: int =
             colour = colours[goal]
             axes.plot((x, goal[0]), (y, goal[1]), color=colour, linewidth=0.8, alpha=0.6, zorder=2)
         small = ImageOps.expand(thumbnail(picture, side), max(1, size // 400), colour)
+        layer = 3 + position / len(scores)  # a number is hidden with its picture
         across, up = (half * length / max(small.size) for length in small.size)
-        axes.imshow(np.asarray(small), extent=(x - across, x + across, y - up, y + up), zorder=3)
+        axes.imshow(np.asarray(small), extent=(x - across, x + across, y - up, y + up), zorder=layer)
         if len(scores) <= _MOST_NUMBERED:
             box = {"facecolor": colour, "linewidth": 0, "pad": 1.5}
             number = str(each.image if one_batch else position)
-            axes.text(x - across, y + up, number, color="white", size=8, va="top", bbox=box, zorder=4)
+            axes.text(x - across, y + up, number, color="white", size=8, va="top", bbox=box, zorder=layer)
     canvas = FigureCanvasAgg(figure)
     canvas.draw()  # type: ignore[no-untyped-call]
     return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]

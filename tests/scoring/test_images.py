@@ -4,13 +4,12 @@ import numpy as np
 import open_clip
 import pytest
 import torch
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
-from PIL import Image
-
 from epig import EpigError
 from epig.core.scoring.images import as_rgb, eight_bit, pictures
 from epig.core.scoring.resize import clip_pixels, resize_tensor
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from PIL import Image
 
 CPU = torch.device("cpu")
 PREPROCESS = open_clip.image_transform(224, is_train=False, mean=(0, 0, 0), std=(1, 1, 1))

@@ -2,15 +2,14 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from PIL import Image
-
 from epig import EpigError, Score, Target
 from epig.core.scoring import sheet
 from epig.core.scoring.pick import pick
 from epig.core.scoring.plot import plot_plane
 from epig.core.scoring.score import aimed_at
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
 
 UNIT = st.integers(0, 100).map(lambda n: n / 100)
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)

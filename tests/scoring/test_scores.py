@@ -4,16 +4,15 @@ import dataclasses
 import json
 import weakref
 
+import epig
 import numpy as np
 import pytest
 import torch
-from PIL import Image
-
-import epig
 from epig.core.cli import main
 from epig.core.scoring import models, proxy, readout, towers
 from epig.core.scoring.clip import Clip, load_clip
 from epig.core.scoring.score import stream_scores
+from PIL import Image
 
 PROMPT = "a portrait of a naval officer"
 LONG = "a quiet harbour at dawn where old boats rock gently " * 15

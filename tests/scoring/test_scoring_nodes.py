@@ -4,14 +4,13 @@ import io
 import json
 import time
 
+import epig
 import numpy as np
 import pytest
 import torch
+from epig.core.scoring.models import MODELS, find_weights
 from PIL import Image
 from server import Comfy, ComfyError
-
-import epig
-from epig.core.scoring.models import MODELS, find_weights
 
 PROMPTS = ["a cat on a couch", "a beach at sunset", "a child in a park"]
 EMOTIONS = ["joy", "calm", "sadness", "anxiety"]
