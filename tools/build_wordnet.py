@@ -28,7 +28,8 @@ ROOTS = {
     "body": "body_part.1 body_covering.1 body.1",
     "time": "time_period.1 hour.2",
     "scene": "location.1 geological_formation.1 body_of_water.1 land.4 vegetation.1 room.1 "
-    "building.1 housing.1 building_complex.1 establishment.4 area.5 way.6 facility.1 workplace.1 "
+    "building.1 housing.1 building_complex.1 establishment.4 area.5 way.6 workplace.1 "
+    "airfield.1 station.1 depository.1 menagerie.2 athletic_facility.1 recreational_facility.1 course.9 "
     "defensive_structure.1 bridge.1 tower.1 stadium.1 atmospheric_phenomenon.1 sky.1 universe.1 "
     "social_event.1 military_action.1 real_property.1 view.2",
     "object": "physical_entity.1 shape.2",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from ...lexicon.wordnet import word_lists
 from .cues import cues
 from .nouns import CONCRETE, is_first_name, is_modifier, is_name_word, verb_stem, word_class
 
@@ -39,7 +40,9 @@ def is_style(word: str) -> bool:
 @lru_cache(maxsize=16_384)
 def is_content(word: str) -> bool:
     """Whether a word, taken alone, could name the subject."""
-    return bool(_LATIN.match(word)) and not (word in GRAMMAR or is_style(word) or is_modifier(word))
+    return bool(_LATIN.match(word)) and not (
+        word in GRAMMAR or word.endswith("n't") or is_style(word) or is_modifier(word)
+    )
 
 
 def styled(words: list[str]) -> set[int]:
@@ -75,7 +78,8 @@ def content_of(words: list[str], start: int, stop: int, skip: set[int]) -> list[
 def _may_be_surname(word: str) -> bool:
     """As in "walter white" and "elle fanning"."""
     plain = word.isalpha() and word not in GRAMMAR and word not in STYLES and word not in _ACTS
-    return plain and not (word.endswith("ed") and verb_stem(word))
+    past = word in word_lists()["irregular_verbs"] and not word_class(word)
+    return plain and not past and not (word.endswith("ed") and verb_stem(word))
 
 
 def _is_verb_of_medium(words: list[str], at: int) -> bool:
@@ -90,7 +94,7 @@ def is_foreign(words: list[str]) -> bool:
     """Whether a clause in Latin letters is in another language than English."""
     if _FOREIGN.isdisjoint(words):
         return False
-    foreign = sum(word in _FOREIGN for word in words)
+    foreign = len(_FOREIGN.intersection(words))
     unknown = sum(is_name_word(word) and word not in _FOREIGN and not is_first_name(word) for word in words)
     english = sum(word in GRAMMAR and word != "a" for word in words)
-    return not english and unknown > 0 and foreign + (words[0] in _FOREIGN) >= 2
+    return not english and foreign + (words[0] in _FOREIGN) >= (2 if unknown else 3)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...lexicon.wordnet import noun_class, word_lists
 from .content import DETERMINERS, MEDIA
 from .cues import cues
-from .nouns import ANIMATE, CONCRETE, is_first_name, verb_stem, word_class
+from .nouns import ANIMATE, CONCRETE, is_first_name, is_name_word, verb_stem, word_class
 from .parser import Parse
 from .phrases import Phrase
 
@@ -22,7 +22,9 @@ def head_of(phrase: Phrase, parse: Parse, prompt: str) -> int:
     content = [at - phrase.start for at in phrase.content]
     head = content[0]
     for later in content[1:]:
-        if word_class(words[head]) in ANIMATE and "(" in prompt[spans[head][1] : spans[later][0]]:
+        if (word_class(words[head]) in ANIMATE or is_name_word(words[head])) and "(" in prompt[
+            spans[head][1] : spans[later][0]
+        ]:
             break  # "a girl (fox ears:1.2)"
         if not (_compounds(words, head, parse) if later == head + 1 else _bridges(words, head, later, parse)):
             break
@@ -38,10 +40,14 @@ def head_of(phrase: Phrase, parse: Parse, prompt: str) -> int:
 def _compounds(words: list[str], at: int, parse: Parse) -> bool:
     """Whether the next word is a further noun, and not this noun's verb."""
     noun, word, after = words[at], words[at + 1], words[at + 2] if at + 2 < len(words) else ""
-    tagged_as_verb = parse.tags[at + 1].startswith("V")
+    tagged_as_verb = parse.tags[at + 1].startswith(("V", "MD"))
     stem = verb_stem(word)
+    if is_first_name(noun) and word_class(noun) is None and word not in _ACTS and after not in DETERMINERS:
+        return True
     if stem is None and word not in word_lists()["verbs"]:
-        return not (word in word_lists()["adverbs"] and parse.tags[at + 1] in ("RB", "RP"))
+        return parse.tags[at + 1] not in ("RB", "RP") and "-by-" not in word and "-to-" not in word
+    if after == "be":
+        return False
     if word.endswith("ing"):
         return word_class(noun) not in ANIMATE and (not tagged_as_verb or noun_class(f"{noun}_{word}") in CONCRETE)
     if stem and word[-1] == "s" and word[-2] != "s":
@@ -51,7 +57,12 @@ def _compounds(words: list[str], at: int, parse: Parse) -> bool:
             return False  # "a ship heels over": a plural cannot follow "a".
         if words[0] in _SINGULAR and not after:
             return is_first_name(noun)
-    elif words[0] in _SINGULAR and not word.endswith("ed") and word_class(word) in CONCRETE:
+    elif (
+        words[0] in _SINGULAR
+        and not word.endswith("ed")
+        and word_class(word) is not None
+        and word not in word_lists()["mostly_verbs"]
+    ):
         return True  # Nor can a bare verb: "a road sign".
     return not tagged_as_verb or noun_class(f"{noun}_{word}") in CONCRETE
 
@@ -62,6 +73,8 @@ def _bridges(words: list[str], at: int, later: int, parse: Parse) -> bool:
     found = word_class(noun)
     if following in POSSESSIVES or following in ("style", "shaped", "themed", "inspired", "sized"):
         return True
+    if following in MEDIA and found in ANIMATE:
+        return word_class(words[later]) == "person"
     if following in _ACTS and (found in ANIMATE or found is None):
         return False
     linked = "and" in words[at:later] or "&" in words[at:later]
@@ -69,8 +82,8 @@ def _bridges(words: list[str], at: int, later: int, parse: Parse) -> bool:
         return True
     if not linked and not following.endswith("ing") and word_class(words[later]) == "person":
         return True  # "knight beautiful anime girl"
-    if found in ANIMATE and noun not in word_lists()["adjectives"]:
+    if found in ANIMATE and words[0] not in _SINGULAR and noun not in word_lists()["adjectives"]:
         return False  # Prompts run phrases together: "cute girl portrait blonde hair".
-    if following in MEDIA and found in CONCRETE and words[0] not in DETERMINERS:
+    if following in MEDIA and found != "abstract" and words[0] not in DETERMINERS:
         return False
     return parse.labels[at] in _MODIFYING and parse.heads[at] > at

@@ -9,7 +9,7 @@ from .content import DETERMINERS, MEDIA
 from .cues import cues
 from .nouns import ANIMATE, CONCRETE, is_first_name, is_modifier, is_name_word, word_class
 from .parser import Parse
-from .phrases import Phrase
+from .phrases import PRONOUNS, Phrase
 
 Kind = Literal["person", "animal", "scene", "object", "none"]
 _KINDS: dict[str | None, Kind] = {
@@ -36,10 +36,11 @@ def kind_of(phrase: Phrase, head: int, parse: Parse) -> Kind:
         compound = noun_class("_".join([*before[-length:], noun])) if len(before) >= length else None
         # "white horse" is also a wave, and "old man" a plant.
         if compound and not (found in ANIMATE and is_modifier(before[-1]) and before[-1] != "hot"):
-            return _KINDS.get(found if compound == "abstract" else compound, "object")
+            figurative = compound == "abstract" or (compound == "person" and found not in ANIMATE)  # "traffic jam"
+            return _KINDS.get(found if figurative else compound, "object")
     if found not in ("person", "name") and _is_a_name(phrase, before, noun, after, parse):
         return "person"
-    if noun == "face":
+    if noun == "face" or noun in PRONOUNS or (noun in ("hair", "eyes") and words[phrase.start] not in DETERMINERS):
         return "person"
     return _KINDS.get(found, "object")
 
@@ -47,8 +48,11 @@ def kind_of(phrase: Phrase, head: int, parse: Parse) -> Kind:
 def _is_a_name(phrase: Phrase, before: list[str], noun: str, after: list[str], parse: Parse) -> bool:
     """Whether a noun that WordNet lacks or has as a thing is someone's name: "emma stone"."""
     article = bool(before) and before[0] in DETERMINERS
+    proper = parse.tags[len(before)] == "NNP"
     found = word_class(noun)
-    if any(map(is_first_name, before[-1:] if article else before[-2:])) and (not article or found is None):
+    if any(map(is_first_name, before[-2:] if proper and not article else before[-1:])) and (
+        not article or found is None
+    ):
         return True
     acting = not _ACTS.isdisjoint(after[:1]) or phrase.frame in _PORTRAITS
     if noun_class(noun) is None and before and not article and is_name_word(before[-1]):
@@ -58,5 +62,5 @@ def _is_a_name(phrase: Phrase, before: list[str], noun: str, after: list[str], p
         return acting or titled or is_first_name(noun) or "_" in noun or (phrase.frame in MEDIA and not before)
     if not before and is_first_name(noun):
         return acting or found not in CONCRETE
-    proper = parse.tags[len(before)] == "NNP"
-    return acting and proper and not article and found != "animal"
+    cast = after[:1] == ["as"] and "seen" not in after and "view" not in after
+    return acting and (proper or cast) and not article and found != "animal"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from ...lexicon.wordnet import noun_class, word_lists
@@ -15,6 +16,7 @@ _CORRECTIONS = {
 _FUNCTION_WORDS = cues("determiners", "prepositions", "clause_words", "links", "pronouns")
 _STYLES = cues("media", "styles")
 _FIRST_NAMES = cues("first_names")
+_VERB_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ing", ""), ("ing", "e"), ("ed", ""), ("ed", "e"), ("ied", "y"))
 _remember = lru_cache(maxsize=16_384)
 
 
@@ -23,7 +25,7 @@ def word_class(word: str) -> str | None:
     """The class of a lower-case noun; a compound such as "catgirl" takes its last part's."""
     if word in _FUNCTION_WORDS:
         return None
-    found = _CORRECTIONS.get(word) or noun_class(word) or _CORRECTIONS.get(word.removesuffix("s"))
+    found = _CORRECTIONS.get(word) or _CORRECTIONS.get(word.removesuffix("s")) or noun_class(word)
     if found or len(word) > 60:
         return found
     if "-" in word or "_" in word:
@@ -33,21 +35,20 @@ def word_class(word: str) -> str | None:
     if not (word in lists["adjectives"] or word in lists["irregular_verbs"] or word.endswith(("ed", "ing", "ly"))):
         for cut in range(3, len(word) - 2):
             last = noun_class(word[cut:])
-            if last in CONCRETE and (word[:cut] in _STYLES or noun_class(word[:cut])):
+            if last in CONCRETE and last != "name" and (word[:cut] in _STYLES or noun_class(word[:cut])):
                 return last
     return None
 
 
+@_remember
 def verb_stem(word: str) -> str | None:
     """The verb that a word in -ing, -ed or -s may be a form of."""
     verbs = word_lists()["verbs"]
-    for ending in ("ing", "ed", "es", "s"):
-        if word.endswith(ending):
-            stem = word[: -len(ending)]
-            for form in (stem, stem + "e", stem[:-1], stem[:-1] + "y"):
-                if form in verbs and len(form) > 1:
-                    return form
-    return None
+    for ending, restored in _VERB_ENDINGS:
+        if word.endswith(ending) and (stem := word[: -len(ending)] + restored) in verbs:
+            return stem
+    doubled = re.fullmatch(r"(\w+(\w))\2(?:ing|ed)", word)
+    return doubled[1] if doubled and doubled[1] in verbs else None
 
 
 @_remember

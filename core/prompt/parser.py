@@ -32,6 +32,7 @@ class Parse(NamedTuple):
 def _load(pipeline: str) -> Language:
     with needs("spacy"):
         import spacy
+        from spacy.attrs import NORM, SHAPE, SUFFIX
     try:
         nlp = spacy.load(pipeline or SHIPPED, exclude=_UNUSED)
     except Exception as error:  # A name may be any package or folder, so it can fail in any way.
@@ -44,6 +45,9 @@ def _load(pipeline: str) -> Language:
             f"The spaCy pipeline {quoted(pipeline, 200)} has no English tagger and parser. "
             "Name one that has, or leave the field empty for the one that ships with EPIG."
         )
+    if not pipeline:  # Working out a new word's other attributes would take a fifth of a batch's time.
+        getters = nlp.vocab.lex_attr_getters
+        nlp.vocab.lex_attr_getters = {key: getters[key] for key in (NORM, SUFFIX, SHAPE)}
     return nlp
 
 

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .kinds import Kind
+from .override import named_phrase
 from .parser import BATCH, parse
 from .phrases import choose_phrase
 from .segments import Segments, read_segments
 from .stimulus import Stimulus, find_stimulus
-from .subject import Subject, count_tag, named_phrase, named_subject, subject_of
+from .subject import Subject, count_tag, subject_of
 from .syntax import Syntax, read_syntax
 
 NO_SUBJECT = "No subject was found in the prompt. If it has one, name it in the subject field."
@@ -54,9 +55,8 @@ def decompose(prompt: str, subject: str = "", pipeline: str = "") -> Roles:
     if not subject.strip():
         return decompose_many([prompt], pipeline)[0]
     syntax = read_syntax(prompt)
-    segments = read_segments(prompt, syntax.mask)
-    phrase = named_phrase(segments, subject)
-    return _roles(syntax, segments, named_subject(phrase, parse([phrase.window()], pipeline)[0], segments))
+    segments, phrase = named_phrase(prompt, syntax, subject)
+    return _roles(syntax, segments, subject_of(phrase, parse([phrase.window()], pipeline)[0], segments))
 
 
 def decompose_many(prompts: Sequence[str], pipeline: str = "") -> list[Roles]:

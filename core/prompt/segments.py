@@ -14,7 +14,7 @@ from .nouns import is_first_name, is_modifier, is_name_word, word_class
 
 _SEGMENT = re.compile(
     r"""(?: [^,;.!?|:\n—–，。、；•]+
-        | (?<=\d)[.,:](?=\d)
+        | (?<=\d)[.,](?=\d) | (?<=\w):(?=\w)
         | (?<=\b[a-z])\.(?!\s+(?:an?|the)\b)(?<!\d\ [kds]\.)(?<!['’]s\.)(?<!&\ d\.)(?<!&d\.)
         | (?<=\b(?:mr|dr|st|ms|mt|vs|jr))\. | (?<=\bmrs)\.
     )+""",
@@ -23,7 +23,7 @@ _SEGMENT = re.compile(
 # Some tools re-space a prompt, so "t - shirt" and "1 9 2 0 s" are one word each.
 _TOKEN = re.compile(
     r"""[a-z]+(?![\w'’+-]|\ -)
-    | (?:\d(?:\ \d\b)*(?:\ (?:[dks]|mm|th|st|nd)\b|(?<!\w\w)\b) | [^\W_]\w*(?<!_))
+    | (?:\d(?:\ \d\b)*(?:\ (?:[dks]|mm|th|st|nd)\b|(?<!\w\w)\b) | (?<!_)_*[^\W_]\w*(?<!_))
       (?:(?:[-+] | \ -\ | (?<=\d)[.,:](?=\d) | ['’](?=(?:t|ve|ll|re|d|m)\b) | (?<=\b[odl])['’]) \w+)*
     | ['’]\ ?s\b | (?<=s)['’] | "+ | \*{5,} | &""",
     re.VERBOSE | re.IGNORECASE,
@@ -127,7 +127,7 @@ def _awaits_noun(words: list[str], opened: bool) -> bool:
     return opened
 
 
-def read_segments(prompt: str, mask: str) -> Segments:
+def read_segments(prompt: str, mask: str, keep_credits: bool = False) -> Segments:
     lower = mask.lower()
     if len(lower) != len(mask):  # "İ" grows when lower-cased.
         lower = "".join(character.lower()[0] for character in mask)
@@ -135,11 +135,13 @@ def read_segments(prompt: str, mask: str) -> Segments:
         # A prompt with capitals was not re-spaced, so its spaced hyphens are dashes.
         mask = (_DASH_BEFORE_ARTICLE if lower == mask else _DASH).sub(" | ", mask)
     spans = [match.span() for match in _SEGMENT.finditer(mask)]
-    if " by " not in f" {lower}" and "style of" not in lower and "trending" not in lower:
+    if keep_credits or not ("by " in lower or "style of" in lower or "trending" in lower):
         return Segments(prompt, mask, lower, spans)
     text, small, done, crediting = [], [], 0, False
     for start, end in spans:
-        cut = _credit_start(lower, start, end, crediting)
+        cut = _credit_start(lower, start, end)
+        if crediting and cut == end and _is_further_name(mask[start:end]):
+            cut = start
         crediting = cut < end
         if crediting:
             # "a painting by Turner of a ship" goes on after the credit.
@@ -151,7 +153,7 @@ def read_segments(prompt: str, mask: str) -> Segments:
     return Segments(prompt, "".join(text) + mask[done:], "".join(small) + lower[done:], spans)
 
 
-def _credit_start(lower: str, start: int, end: int, crediting: bool) -> int:
+def _credit_start(lower: str, start: int, end: int) -> int:
     """Where the segment's credit begins, or `end` if it has none."""
     for match in _CREDIT.finditer(lower, start, end):
         if match[0] != "by":
@@ -164,10 +166,11 @@ def _credit_start(lower: str, start: int, end: int, crediting: bool) -> int:
             return match.start()
         if not before and after[0] not in _NOT_ARTISTS:
             return match.start()
-    if crediting:  # A further name in a list of artists.
-        words = _WORD.findall(lower, start, end)
-        if 2 * sum(is_name_word(word) or word == "and" for word in words) > len(words) or (
-            words and is_first_name(words[0])
-        ):
-            return start
     return end
+
+
+def _is_further_name(segment: str) -> bool:
+    """Whether a segment that follows a credit goes on with the list of artists."""
+    words = _WORD.findall(segment.lower())
+    names = sum(is_name_word(word) or word == "and" or len(word) == 1 for word in words if word != "a")
+    return bool(names) and (2 * names > len(words) or is_first_name(words[0]) or segment.istitle())

@@ -17,17 +17,18 @@ from .brackets import Parentheses, check_depth, read_parentheses
 MAX_LENGTH = 20_000
 Span = tuple[int, int]
 
-_SPECIAL = re.compile(r"""[][(){}<"“«「#/\\]|__|--|::|BREAK|embedding:|['‘](?!s\b)""")
+_SPECIAL = re.compile(r"""[][(){}<"“«「#/\\]|__|--|BREAK|:\S|['‘](?!s\b)""")
 _SYNTAX = re.compile(
     r"""
-      (?P<comment> /\*(?s:.*?)(?:\*/|\Z) | //.* | (?<!\S)\#(?![^\s\#]).* | (?<![^\n])\#.*(?=\n) | (?<=\n)\#.* )
+      (?P<comment> /\*(?s:.*?)(?:\*/|\Z) | //.* | (?<!\w)\#(?![^\s\#]).* | (?<![^\n])\#.*(?=\n) | (?<=\n)\#.* )
     | (?P<option> (?<!\S)--[a-z]+\b(?:\ [\d.:]+)? )
-    | (?P<tag> <[^<>\n]*> | \bembedding:[^\s,()]+ | \bhttps?://[^\s,()]+ | ::(?:\ ?-?[\d.]+)? )
+    | (?P<tag> <[^<>\n]*> | \b(?:embedding|artist|rating):[^\s,()]+ | \bhttps?://[^\s,()]+ | ::(?:\ ?-?[\d.]+)? )
     | (?P<stop> \bBREAK\b )
     | (?P<wildcard> (?<!\w)__[^\s_,][^\s,()]{0,200}?(?:\([^()\n]*\))?__ )
     | (?P<quotation> "[^"\n]*" | “[^“”\n]*” | «[^«»\n]*» | 「[^「」\n]*」
         | (?<![\w'’])['‘](?!s\b)\w(?:[^'‘’\n]|(?<=\w)['’](?=\w))*(?<!\s)['’](?!\w)
         | (?<=[a-z]{2})'(?!(?:s|t|ve|ll|re|d|m)\b)(?<!s')\w[^'\n]*'(?!s\b) )
+    | (?P<unfinished> (?<!\S)["“](?=\w) )
     | (?P<aside> \\\([^()\n]*\\\) )
     | (?P<escape> \\[][(){}] )
     | (?P<open> \$?\{ | \[ )
@@ -52,7 +53,7 @@ class Syntax:
     closed: tuple[Span, ...] = ()
     """The outermost atoms and pairs of brackets."""
     limit: int = MAX_LENGTH
-    """Clauses are added before this offset: the first BREAK, option or unclosed bracket."""
+    """Clauses are added before this offset: the first BREAK, option, or unclosed bracket or quotation."""
 
     def atom_at(self, offset: int) -> Span | None:
         """The widest atom that an insertion at `offset` would split."""
@@ -120,6 +121,9 @@ class _Scanner:
         elif kind == "divider":
             if self.opened:
                 self.opened[-1].append(start)
+        elif kind == "unfinished":
+            self.limits.append(start)
+            self.mask[start] = " "
         elif kind == "close":
             if self.opened:
                 self.close(self.opened.pop(), end)

@@ -1,0 +1,67 @@
+"""Locate the subject that the artist typed."""
+
+from __future__ import annotations
+
+import re
+
+from ...errors import EpigError, quoted
+from .content import STYLES, is_content
+from .cues import cues
+from .heads import POSSESSIVES
+from .nouns import is_modifier
+from .phrases import MAX_WORDS, Phrase, Rank
+from .segments import Segments, read_segments
+from .syntax import Span, Syntax
+
+_LEADING = cues("determiners", "numbers", "postdeterminers")
+_PREPOSITIONS = cues("prepositions")
+_LINKS = cues("links")
+
+
+def named_phrase(prompt: str, syntax: Syntax, subject: str) -> tuple[Segments, Phrase]:
+    """The noun phrase that holds the words of `subject`, even if they were taken for a credit."""
+    for credits in (False, True):
+        segments = read_segments(prompt, syntax.mask, keep_credits=credits)
+        span = _locate(segments, syntax, subject)
+        for clause in segments.clauses() if span else ():
+            inside = [at for at, (a, b) in enumerate(clause.spans) if span and a < span[1] and b > span[0]]
+            if inside:
+                words = clause.words
+                stop = next((at for at in inside[1:] if words[at] in _PREPOSITIONS), inside[-1] + 1)
+                start = max(inside[0], stop - MAX_WORDS)
+                while start and stop - start < MAX_WORDS and words[start] not in _LEADING and _joins(words, start - 1):
+                    start -= 1
+                return segments, Phrase(clause, start, stop, [stop - 1], Rank.CERTAIN)
+    raise EpigError(
+        f"The subject {quoted(subject)} is not in the prompt (quotations, comments and LoRA tags do not count). "
+        "Type words from the prompt, or leave the subject empty to have it found."
+    )
+
+
+def _locate(segments: Segments, syntax: Syntax, subject: str) -> Span | None:
+    wanted = re.findall(r"[^\W_]+", subject[:200])
+    if not wanted:
+        return None
+    edge = "" if wanted[0][0] >= "\u0e00" else r"[^\W_]"  # Thai, Chinese and Japanese have no spaces.
+    # "the dog" also finds "a dog".
+    for words in (wanted, wanted[1:]) if wanted[0].lower() in ("a", "an", "the") and wanted[1:] else (wanted,):
+        body = r"[\W_]{1,40}".join(words)
+        pattern = re.compile(f"(?<!{edge}){body}(?!{edge})" if edge else body, re.IGNORECASE)
+        if match := pattern.search(segments.text):
+            return match.span()
+        for start, end in syntax.atoms:  # A wildcard, or a later option of a choice.
+            if segments.prompt[start] in "_{[$" and pattern.search(segments.prompt, start, end):
+                return start, end
+    return None
+
+
+def _joins(words: list[str], at: int) -> bool:
+    """Whether word `at` belongs to the noun phrase that follows it."""
+    word = words[at]
+    if word in POSSESSIVES:
+        return True
+    if word in _LINKS:
+        return at > 0 and is_modifier(words[at - 1])
+    if word.endswith(("ing", "s")) and at and is_content(words[at - 1]):
+        return False  # A verb: "a man walking dogs".
+    return word in _LEADING or word in STYLES or word.isdigit() or is_modifier(word) or is_content(word)

@@ -1,0 +1,162 @@
+import re
+
+import pytest
+from epig.core.prompt.articles import article_for
+from epig.core.prompt.insertion import insert
+from epig.core.prompt.roles import decompose
+from epig.errors import EpigError
+
+ARTICLES = """an honest an hourly a hopeful a euphoric a unified an unimpressed an uninterested a unique an uneasy
+a useless an utter an upbeat a utopian a one-eyed an onerous an 8-bit an 18th a 1920s an x-ray an HDR a U-boat
+an élan a youthful an unusual a unanimous"""
+PROSE = "A lighthouse keeper climbs the stairs. " + "The wind pulls at the old, heavy door while gulls circle. " * 14
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        "a … child in a room",
+        "A … foggy mountain landscape",
+        "oil painting of two … old sailors, by Turner",
+        "close-up portrait of a … woman, 85mm",
+        "a group of … friends at a concert",
+        "In the rain, a … courier runs because a dog is chasing her.",
+        r"a … crane \(bird\) in a marsh, (mist:1.3)",
+        "(a … tall knight:1.3), <lora:ink:0.7>, embedding:paper BREAK dusk",
+        "a … (tall:1.2) knight",
+        "a … {goat|pony} in a barn",
+        "a … __animals__ in a barn",
+        "a … [cat:dog:0.5] on a roof",
+        'a … poster that says "happy man"',
+        "a … t - shirt on a hanger",
+        "a … 30-year-old man",
+        "photo of a … 5 4 year old man",
+        "2 … muscular men having dinner",
+        "a … woman's face",
+        "my grandmother's … cat",
+        "the most beautiful … woman",
+        "the tallest … tower in a city",
+        "a … tall, thin man",
+        "photo of … Emma Stone",
+        "a … Golden Retriever",
+        "# a dog\na … cat",
+    ],
+)
+def test_subject_words(expected):
+    prompt = expected.replace("… ", "")
+    assert insert(decompose(prompt), ["sad", "weary"]).text == expected.replace("…", "sad, weary")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("masterpiece, best quality, 1girl, solo, rain", "masterpiece, best quality, 1girl, sad, solo, rain"),
+        ("score_9, (1boy:1.2), sword", "score_9, (1boy:1.2), sad, sword"),
+        ("best quality, black_cat, window", "best quality, black_cat, sad, window"),
+        (r"official art, saber \(fate\), hill", r"official art, saber \(fate\), sad, hill"),
+        ("{a goat|an ox} in a barn", "{a goat|an ox} in a barn, sad"),
+        ("an owl on a branch", "a sad owl on a branch"),
+        ("An owl.", "A sad owl."),
+        ("Children play outside.", "Sad Children play outside."),
+        ("a very old man", "a sad, very old man"),
+    ],
+)
+def test_tags_articles_and_capitals(prompt, expected):
+    assert insert(decompose(prompt), ["sad"]).text == expected
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("a child in a room", "a child in an eerie room"),
+        ("a man in a red coat on a bridge", "a man in a red coat on an eerie bridge"),
+        ("In the rain, a courier runs.", "In the eerie rain, a courier runs."),
+        ("a cat in front of two houses", "a cat in front of two eerie houses"),
+        ("a girl frightened by a storm", "a girl frightened by an eerie storm"),
+    ],
+)
+def test_context_words(prompt, expected):
+    assert insert(decompose(prompt), context_words=["eerie"]).text == expected
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("", "haze"),
+        ("雨の中の猫", "雨の中の猫, haze"),
+        ("A dog runs.", "A dog runs, haze."),
+        ("a dog, park, ", "a dog, park, haze, "),
+        ("a dog!!!", "a dog, haze!!!"),
+        ("a dog, (park:1.2)", "a dog, (park:1.2), haze"),
+        ("a dog # my favourite", "a dog, haze # my favourite"),
+        ("# nothing yet", "haze,\n# nothing yet"),
+        ("a dog BREAK dusk", "a dog, haze BREAK dusk"),
+        ("a dog --ar 16:9", "a dog, haze --ar 16:9"),
+        ("a dog, (park", "a dog, haze, (park"),
+        ("a dog (in a park", "haze, a dog (in a park"),
+        ('a sign that says "stop, now".', 'a sign that says "stop, now", haze.'),
+        ('a sign that says "stop', 'haze, a sign that says "stop'),
+    ],
+)
+def test_phrases(prompt, expected):
+    assert insert(decompose(prompt), phrases=["haze"]).text == expected
+
+
+def test_long_prose_gets_its_words_in_the_first_chunk():
+    from open_clip.tokenizer import SimpleTokenizer
+
+    result = insert(decompose(PROSE), ["weary"], phrases=["cold grey light", "muted colours"])
+    assert result.text.startswith("A weary lighthouse keeper")
+    assert "circle, cold grey light, muted colours. The wind" in result.text
+    assert len(SimpleTokenizer().encode(result.text[: result.spans[-1][1]])) <= 75
+
+
+@pytest.mark.parametrize(
+    ("prompt", "replace", "expected"),
+    [
+        ("a smiling sloth", {"smiling": "unhappy"}, "an unhappy sloth"),
+        ("Smiling sloth", {"smiling": "weary"}, "Weary sloth"),
+        ("a smiling owl", {"smiling": ""}, "an owl"),
+        ("a happy, smiling owl", {"smiling": ""}, "a happy owl"),
+        ("a happy, smiling owl", {"happy": ""}, "a smiling owl"),
+        ("a happy and smiling owl", {"happy": "", "smiling": ""}, "an owl"),
+        ("1girl, (smile:1.2), rain", {"smile": ""}, "1girl, rain"),
+        ("1girl, rain, smile", {"smile": ""}, "1girl, rain"),
+        ("smile, 1girl", {"smile": ""}, "1girl"),
+        ("1girl, happy_face, rain", {"happy": ""}, "1girl, face, rain"),
+        ("1girl, bright sky", {"bright": ""}, "1girl, sky"),
+        ('a happy poster that says "happy"', {"happy": "grim"}, 'a grim poster that says "happy"'),
+        ("a {happy|sad} dog, <lora:happy:1>", {"happy": ""}, "a {happy|sad} dog, <lora:happy:1>"),
+    ],
+)
+def test_replacing(prompt, replace, expected):
+    assert insert(decompose(prompt), replace=replace).text == expected
+
+
+def test_replacing_and_inserting_at_one_spot():
+    roles = decompose("a smiling sloth")
+    assert insert(roles, ["uneasy"], replace={"smiling": ""}).text == "an uneasy sloth"
+    assert insert(roles, ["uneasy"], replace={"smiling": "frowning"}).text == "an uneasy frowning sloth"
+
+
+def test_words_with_nowhere_to_go_are_noted():
+    result = insert(decompose("8k, sharp focus"), ["sad"], ["dim"])
+    assert (result.text, result.placed) == ("8k, sharp focus", ())
+    assert "no subject: sad" in result.notes[0]
+    assert "no cause or place: dim" in result.notes[1]
+
+
+def test_a_lexicons_parentheses_do_not_become_weights():
+    assert insert(decompose("a dog"), ["blue (sad)"]).text == r"a blue \(sad\) dog"
+
+
+@pytest.mark.parametrize("weight", [0, -1, float("nan"), float("inf")])
+def test_a_bad_weight_is_refused(weight):
+    with pytest.raises(EpigError, match="above 0"):
+        insert(decompose("a dog"), ["sad"], weight=weight)
+
+
+@pytest.mark.parametrize("phrase", re.findall(r"an? \S+", ARTICLES))
+def test_articles_follow_sound(phrase):
+    article, word = phrase.split()
+    assert article_for(word) == article

@@ -1,0 +1,176 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from epig.core.prompt import parser
+from epig.core.prompt.insertion import insert
+from epig.core.prompt.roles import check_prompt, decompose, decompose_many
+from epig.errors import EpigError
+from epig.lexicon.wordnet import modifiers, noun_class
+
+SUBJECTS = [
+    ("a person sitting alone in a room", "person", "person"),
+    ("a beach at sunset", "beach", "scene"),
+    ("A foggy mountain landscape", "landscape", "scene"),
+    ("a child playing in a park", "child", "person"),
+    ("an office desk with a computer", "desk", "object"),
+    ("a street in a quiet neighborhood", "street", "scene"),
+    ("a cat sleeping on a couch", "cat", "animal"),
+    ("a cup of coffee on a wooden table", "cup", "object"),
+    ("a library with many books", "library", "scene"),
+    ("a garden with flowers", "garden", "scene"),
+    ("oil painting of two old sailors, by Turner", "sailors", "person"),
+    ("close-up portrait of a woman, 85mm", "woman", "person"),
+    ("a group of friends at a concert", "friends", "person"),
+    ("a painting by greg rutkowski of a castle", "castle", "scene"),
+    ("masterpiece, best quality, 1girl, solo, rain", "1girl", "person"),
+    ("score_9, score_8_up, source_anime, night, 2boys, running", "2boys", "person"),
+    ("masterpiece, no humans, animal focus, black cat, fence", "cat", "animal"),
+    ("shallow depth of field, a firefighter carrying a child", "firefighter", "person"),
+    ("In the rain, a courier runs because a dog is chasing her.", "courier", "person"),
+    ("There is a horse in the field.", "horse", "animal"),
+    ("A close-up image reveals a badger in the grass.", "badger", "animal"),
+    ("a man and a dragon", "man", "person"),
+    ("a tiny dragon landing on a shield", "dragon", "animal"),
+    ("a giant glowing spaceship", "spaceship", "object"),
+    ("combat spaceship concept art", "spaceship", "object"),
+    ("a movie poster", "poster", "object"),
+    ("emma stone as a pirate", "stone", "person"),
+    ("Golden Gate bridge at dusk", "bridge", "scene"),
+    ("a teddy bear on a bed", "bear", "object"),
+    ("a hot dog on a plate", "dog", "object"),
+    ("a catgirl in a cafe", "catgirl", "person"),
+    (r"a crane \(bird\) in a marsh, (mist:1.3)", "crane", "animal"),
+    ("a {goat|pony} in a barn", "goat", "animal"),
+    ("a __animals__ in a barn", "__animals__", "animal"),
+    ('a poster that says "happy man"', "poster", "object"),
+    ("<lora:old_man:1> // a dog\na teapot", "teapot", "object"),
+]
+
+
+@pytest.mark.parametrize(("prompt", "head", "kind"), SUBJECTS)
+def test_subject(prompt, head, kind):
+    roles = decompose(prompt)
+    assert (roles.head, roles.kind, roles.animate) == (head, kind, kind in ("person", "animal"))
+
+
+@pytest.mark.parametrize(("prompt", "head", "kind"), SUBJECTS)
+def test_an_enriched_prompt_keeps_its_subject(prompt, head, kind):
+    words = ["withdrawn", "teary-eyed", "brooding", "calm"]
+    again = decompose(insert(decompose(prompt), words, ["dim", "cold"], ["soft rain clouds"]).text)
+    assert (again.head, again.kind) == (head, kind)
+
+
+@pytest.mark.parametrize(
+    "prompt", ["una niña en el parque", "雨の中の猫", "8k, sharp focus", "", "art by greg rutkowski"]
+)
+def test_no_subject_is_noted(prompt):
+    roles = decompose(prompt)
+    assert (roles.head, roles.subject, roles.kind, roles.animate) == (None, "", "none", False)
+    assert "No subject" in roles.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "subject", "stimulus", "context"),
+    [
+        ("a child in a room", "a child", "in a room", ""),
+        ("a child playing in a park", "a child", "in a park", "playing"),
+        (
+            "In the rain, a courier runs because a dog is chasing her.",
+            "a courier",
+            "because a dog is chasing her",
+            "In the rain, runs",
+        ),
+        ("a girl in a hall, startled by a loud bell", "a girl", "by a loud bell", "in a hall, startled"),
+        ("a woman in a red dress on a bridge, 8k", "a woman", "on a bridge", "in a red dress, 8k"),
+        ("a fox in the style of Monet", "a fox", "", "in the style of Monet"),
+        ("two sailors, by Turner", "two sailors", "", "by Turner"),
+    ],
+)
+def test_three_parts(prompt, subject, stimulus, context):
+    roles = decompose(prompt)
+    assert (roles.subject, roles.stimulus, roles.context) == (subject, stimulus, context)
+
+
+def test_words_describe_only_the_picture():
+    prompt = (
+        'A Cat by the sea, long_tail, sign "happy", <lora:sunny:1>, embedding:dark, __moody__, art by john grim # sad'
+    )
+    assert decompose(prompt).words == ("a", "cat", "by", "the", "sea", "long", "tail", "sign", "art")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "subject", "expected"),
+    [
+        ("a man walking an old dog", "dog", "a man walking a sad old dog"),
+        ("a man walking an old dog", " an Old Dog", "a man walking a sad old dog"),
+        ("a man walking an old dog", "the dog", "a man walking a sad old dog"),
+        ("a hall, by greg rutkowski", "Greg Rutkowski", "a hall, by sad greg rutkowski"),
+        ("a man walking dogs", "dogs", "a man walking sad dogs"),
+        ("a cathedral and a cat", "cat", "a cathedral and a sad cat"),
+        ("a man with a cup of coffee", "cup of coffee", "a man with a sad cup of coffee"),
+        ("1girl, black_cat, rain", "black cat", "1girl, black_cat, sad, rain"),
+        ("a boy with a {goat|pony}", "pony", "a boy with a sad {goat|pony}"),
+        ("a boy with a __animals__", "__animals__", "a boy with a sad __animals__"),
+        ("雨の中の猫", "猫", "sad 雨の中の猫"),
+    ],
+)
+def test_the_artist_overrules_the_subject(prompt, subject, expected):
+    assert insert(decompose(prompt, subject), ["sad"]).text == expected
+
+
+@pytest.mark.parametrize("subject", ["horse", "cat", "man", "ink", "?"])
+def test_a_subject_that_is_not_there_is_an_error(subject):
+    with pytest.raises(EpigError, match="not in the prompt"):
+        decompose('a cathedral, sign "happy man", <lora:ink:1>', subject)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "message"),
+    [("a" * 20_001, "20,000"), ("(" * 101 + "cat", "100 deep"), ("{[" * 51, "100 deep"), (None, "must be text")],
+    ids=["long", "parentheses", "brackets", "none"],
+)
+def test_limits(prompt, message):
+    with pytest.raises(EpigError, match=message):
+        check_prompt(prompt)
+
+
+def test_prompts_at_the_limits_work():
+    assert decompose("(" * 100 + "a cat" + ")" * 100).head == "cat"
+    assert decompose(("a cat, " * 3000)[:20_000]).head == "cat"
+
+
+def test_another_pipeline_goes_through_the_same_code(tmp_path):
+    import spacy
+
+    spacy.load(parser.SHIPPED).to_disk(tmp_path / "copy")
+    spacy.blank("en").to_disk(tmp_path / "blank")
+    assert decompose("a dog runs", pipeline=str(tmp_path / "copy")).head == "dog"
+    with pytest.raises(EpigError, match="no English tagger and parser"):
+        decompose("a dog", pipeline=str(tmp_path / "blank"))
+    with pytest.raises(EpigError, match="could not be loaded"):
+        decompose("1girl", pipeline="no_such_pipeline")
+
+
+def test_the_shipped_pipeline_is_small():
+    assert 0 < sum(path.stat().st_size for path in parser.SHIPPED.rglob("*")) < 10_000_000
+
+
+def test_new_words_do_not_pile_up_in_the_vocabulary():
+    decompose("a cat")
+    vocab = parser._load("").vocab
+    before = len(vocab.strings), len(list(vocab))
+    decompose_many([f"a zorb{number}x cat" for number in range(600)])
+    assert (len(vocab.strings), len(list(vocab))) == before
+
+
+def test_threads_get_the_same_results():
+    prompts = [prompt for prompt, *_ in SUBJECTS] * 4
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(decompose, prompts)) == decompose_many(prompts)
+
+
+def test_wordnet_classes():
+    words = ["sailors", "wolves", "crane", "beach", "teddy_bear", "coat", "einstein", "xyzzy"]
+    assert [noun_class(w) for w in words] == ["person", "animal", "animal", "scene", "object", "clothing", "name", None]
+    assert {"withdrawn", "sadly", "ad hoc"} <= modifiers()
+    assert "table" not in modifiers()
