@@ -46,7 +46,7 @@ def about(heading: str, *paragraphs: str, batch_size: int = 1) -> Group:
     """The note, the checkpoint and, unless `batch_size` is 0, the empty latent."""
     text = "\n\n".join([f"## {heading}", *paragraphs, MODEL_NOTE])
     column = [
-        Node("note", "MarkdownNote", (340, 370), {"text": text}, title="How to use it"),
+        Node("note", "MarkdownNote", (340, 320), {"text": text}, title="How to use it"),
         Node(
             "model",
             "CheckpointLoaderSimple",

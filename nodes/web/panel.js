@@ -15,6 +15,21 @@ export function needsPanel(node) {
   return intermediate || (final && node.outputs?.length > 0);
 }
 
+// The canvas renderer's elements cover the canvas. Zooming and panning should not stop dead over a panel.
+function passWheelToCanvas(event) {
+  const scroller = event.target.closest(".epig-scroll");
+  const scrolls = scroller && scroller.scrollHeight > scroller.clientHeight + 1 && !event.ctrlKey;
+  if (LiteGraph.vueNodesMode || scrolls) return;
+  event.preventDefault();
+  app.canvas.canvas.dispatchEvent(new WheelEvent(event.type, event));
+}
+
+function passPanToCanvas(event) {
+  if (LiteGraph.vueNodesMode || event.button !== 1) return;
+  event.preventDefault();
+  app.canvas.canvas.dispatchEvent(new PointerEvent(event.type, event));
+}
+
 export class Panel {
   constructor(node) {
     this.node = node;
@@ -22,6 +37,8 @@ export class Panel {
     this.parts = [new AdvancedToggle(node), ...(hasPad(node) ? [new Pad(node)] : []), this.card];
     this.element = element("div", "epig-panel", ...this.parts.map((part) => part.element));
     this.element.style.gap = `${GAP}px`;
+    this.element.addEventListener("wheel", passWheelToCanvas);
+    this.element.addEventListener("pointerdown", passPanToCanvas);
 
     const widget = node.addDOMWidget("epig_panel", "epig_panel", this.element, {
       serialize: false, // keeps it out of the API graph
@@ -42,15 +59,23 @@ export class Panel {
 
   height() {
     // A graph is laid out as soon as it loads, and a node that grows then never shrinks back.
-    if (this.node.graph) this.sync();
+    if (this.node.graph) this.syncParts();
     const shown = this.parts.filter((part) => !part.element.hidden);
     return shown.reduce((sum, part) => sum + part.height + GAP, 2 * MARGIN - GAP);
   }
 
-  sync() {
+  syncParts() {
     for (const part of this.parts) part.sync?.();
+  }
+
+  sync() {
+    this.syncParts();
     // The host keeps outputs across undo and tab changes, which make the nodes anew.
     const { graph, id } = this.node;
     this.card.show(app.nodeOutputs?.[graph.isRootGraph ? id : `${graph.id}:${id}`]?.epig);
+    // After an undo, frontend 1.47's Vue renderer goes on showing the discarded node's element.
+    if (LiteGraph.vueNodesMode && !this.element.isConnected) {
+      document.querySelector(`.lg-node[data-node-id="${CSS.escape(id)}"] .epig-panel`)?.replaceWith(this.element);
+    }
   }
 }

@@ -7,8 +7,12 @@ import pytest
 from frontend import open_frontend
 from server import Comfy
 
-# What the page logs on a new ComfyUI with no pack at all: absent user files, and the default graph's models.
-HOSTS_OWN_ERRORS = re.compile(r"404.*/(api/userdata|user\.css)|graph accessed before initialization|z_image_turbo")
+# What the page logs with no pack at all: absent user files, and the requests to other sites that its server forbids.
+HOSTS_OWN_ERRORS = re.compile(
+    r"404.*/(api/userdata|api/default_workflow|user\.css)"
+    r"|graph accessed before initialization"
+    r"|(z_image_turbo|cloud\.comfy\.org|sentry\.io).*Content Security Policy"
+)
 
 
 @pytest.fixture(scope="package", params=["pinned", "newer"])

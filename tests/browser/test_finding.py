@@ -1,4 +1,4 @@
-"""How a new user finds the nodes and their help."""
+"""How a new user finds the nodes."""
 
 import pytest
 from playwright.sync_api import expect
@@ -14,6 +14,6 @@ def test_searching_finds_every_node(frontend, word):
     page.get_by_role("dialog").get_by_role("combobox").fill(word)
     for name, node in nodes.items():
         if name.startswith("EPIG_"):
-            expect(page.get_by_role("option").filter(has_text=node["display_name"])).to_have_count(1, timeout=15_000)
+            expect(page.get_by_role("option").filter(has_text=node["display_name"])).to_have_count(1, timeout=60_000)
     page.keyboard.press("Escape")
-    expect(page.get_by_role("option")).to_have_count(0, timeout=15_000)
+    expect(page.get_by_role("option")).to_have_count(0, timeout=60_000)

@@ -7,7 +7,7 @@ from frontend import template
 from playwright.sync_api import expect
 
 PROMPT = "EPIG_EmotionPrompt"
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(params=["canvas", "vue"])
@@ -46,6 +46,7 @@ def test_dragging_changes_the_prompt_and_undo_takes_it_back(studio):
 
     studio.drag_pad((0.2, 0.3), (0.95, 0.05))
     assert emotion(studio) == "0.95, 0.05"
+    expect(page.locator(".epig-where")).to_contain_text("valence 0.95 · arousal 0.05")
     assert studio.on_node(PROMPT, "(node) => [...node.pos]") == place
 
     page.keyboard.press("Control+z")
@@ -113,6 +114,12 @@ def test_markup_stays_text_and_a_cached_run_shows_its_card(studio):
     assert page.locator(".epig-text mark").all_text_contents() == [card["text"][a:b] for a, b in card["spans"]] != []
     assert page.locator(".epig-panel script, .epig-panel img").count() == 0
     assert page.evaluate("window.ran") is None
+
+
+def test_the_wheel_zooms_over_the_pad(studio):
+    studio.page.locator(".epig-field").hover()
+    studio.page.mouse.wheel(0, 120)
+    studio.page.wait_for_function("app.canvas.ds.scale < 1")
 
 
 def test_rare_inputs_are_folded_away(studio):

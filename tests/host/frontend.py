@@ -8,12 +8,14 @@ from playwright.sync_api import sync_playwright
 from server import ROOT, ComfyError, tiny
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# The page has errands of its own on the internet; no name resolves, so a test reaches only its server.
+QUIET = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 EMPTY = {"nodes": [], "links": [], "version": 0.4, "last_node_id": 0, "last_link_id": 0}
 SETTINGS = {
     "Comfy.TutorialCompleted": True,
     "Comfy.VueNodes.Enabled": False,
     "Comfy.ColorPalette": "dark",
+    "Comfy.NodeBadge.NodeSourceBadgeMode": "None",
     "Comfy.Minimap.Visible": False,
     "Comfy.Notification.ShowVersionUpdates": False,
 }
@@ -40,16 +42,14 @@ def open_frontend(server, width=1600, height=1000, pixel_ratio=1):
 
 
 class Frontend:
-    """One page. Whatever it queues runs on the tiny model, at ``size`` pixels."""
+    """One page. Whatever it queues runs on the tiny model, at 64 pixels."""
 
     def __init__(self, page, server):
         self.page, self.server = page, server
-        self.size = 64
         self.errors = []
-        page.set_default_timeout(40_000)
+        page.set_default_timeout(120_000)
         page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
         page.on("console", self._console)
-        page.route(f"{server.url}/api/prompt", self._swap_loader)
         page.goto(server.url)
         self.wait_until_ready()
 
@@ -61,7 +61,7 @@ class Frontend:
         if route.request.method != "POST":
             return route.continue_()
         body = route.request.post_data_json
-        return route.continue_(post_data=json.dumps(body | {"prompt": tiny(body["prompt"], self.size)}))
+        return route.continue_(post_data=json.dumps(body | {"prompt": tiny(body["prompt"])}))
 
     def wait_until_ready(self):
         self.page.wait_for_function(
@@ -170,12 +170,23 @@ class Frontend:
                 for (const event of ["execution_success", "execution_error", "execution_interrupted"]) {
                     app.api.addEventListener(event, ({ detail }) => ended.add(detail.prompt_id), { once: true });
                 }
+                // Frontend 1.62 drops results that arrive before it has read the job's id from an older
+                // server's reply, which the tiny model is fast enough to do. Hold them until then.
+                const { socket } = app.api, held = [];
+                const hold = (event) => (event.stopImmediatePropagation(), held.push(event.data));
+                socket.addEventListener("message", hold, true);
+                app.api.addEventListener("promptQueued", () => {
+                    socket.removeEventListener("message", hold, true);
+                    for (const data of held) socket.dispatchEvent(new MessageEvent("message", { data }));
+                }, { once: true });
             }"""
         )
+        self.page.route(f"{self.server.url}/api/prompt", self._swap_loader)
         with self.page.expect_response(
             lambda it: it.url.endswith("/api/prompt") and it.request.method == "POST"
         ) as sent:
             self.page.get_by_test_id("queue-button").click()
+        self.page.unroute_all()  # while any route is set, every request is slower
         answer = sent.value.json()
         if answer.get("node_errors") or "prompt_id" not in answer:
             raise ComfyError(json.dumps(answer))

@@ -60,14 +60,9 @@ def fill(module):
     generator = torch.Generator().manual_seed(0)
     for name, parameter in module.named_parameters():
         if parameter.dim() > 1:
-            values = (
-                torch.randn(parameter.shape, generator=generator)
-                / parameter[0].numel() ** 0.5
-            )
+            values = torch.randn(parameter.shape, generator=generator) / parameter[0].numel() ** 0.5
         else:
-            values = torch.full(
-                parameter.shape, 1.0 if name.endswith("weight") else 0.0
-            )
+            values = torch.full(parameter.shape, 1.0 if name.endswith("weight") else 0.0)
         parameter.data.copy_(values)
     return module
 
