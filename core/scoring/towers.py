@@ -1,7 +1,7 @@
 """Inference through the two towers of an open_clip model, doing no more work than it must.
 
 It differs from the model's own `forward` in three ways. The last block computes only the token
-that is pooled. Only the matrix products run in `dtype`: the residual stream and the layer norms
+that is pooled. Only the blocks' products run in `dtype`: pixels, residuals and layer norms
 stay in float32, which keeps half precision close to the exact result. And float32 products on
 an AVX-512 processor go through oneDNN, which is twice as fast as the default BLAS on AMD's.
 """
@@ -22,8 +22,8 @@ def encode_pixels(network: Any, pixels: Tensor, dtype: torch.dtype) -> Tensor:
     kernel = visual.conv1.weight
     count, patch = len(pixels), kernel.shape[-1]
     side = pixels.shape[1] // patch
-    patches = pixels.to(dtype).reshape(count, side, patch, side, patch, 3).permute(0, 1, 3, 5, 2, 4)
-    x = _linear(patches.reshape(count, side * side, -1), kernel.flatten(1), None).float()
+    patches = pixels.reshape(count, side, patch, side, patch, 3).permute(0, 1, 3, 5, 2, 4)
+    x = _linear(patches.reshape(count, side * side, -1), kernel.flatten(1), None)
     x = torch.cat([visual.class_embedding.expand(count, 1, -1), x], dim=1)
     x = _norm(x + visual.positional_embedding, visual.ln_pre)
     first = torch.zeros(count, dtype=torch.long, device=x.device)

@@ -67,11 +67,8 @@ def lists():
 
 def test_three_prompts_by_four_emotions_by_two_give_24_rightly_labelled_scores(comfy):
     graph = lists() | sampling(["enrich", 0], 2)
-    graph |= {f"4 × {text}": listed(*[text] * 4) for text in PROMPTS}
     graph |= {
-        "12 prompts": listed(*(f"4 × {text}" for text in PROMPTS)),
-        "12 emotions": listed(*["emotions"] * 3),
-        "enrich": enriching(["12 prompts", 0], ["12 emotions", 0]),
+        "enrich": enriching(["prompts", 0], ["emotions", 0]),
         "score": scorer(["images", 0], target=["enrich", 2], prompt=["enrich", 3], scorer="paper"),
         "save": node("PreviewImage", images=["images", 0]),
         "grid": node("EPIG_LabelledGrid", images=["images", 0], labels=["enrich", 3], columns=8, cell_size=64),
