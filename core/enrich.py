@@ -42,7 +42,7 @@ def enrich(
     Args:
         emotion: "sadness", "70% joy + 30% calm", "0.8, 0.3", a (valence, arousal) pair or a Target.
         strategy: "visual", or "paper" for the paper's Algorithm 1.
-        k: How many descriptors to choose at intensity 1. The default is 4, or the paper's 3.
+        k: How many descriptors to choose at intensity 1. The default is 3.
         lexicon: A rating file or a pool of your own, in place of the pack's.
         intensity: From 0 (no change) to 2. It scales the number of descriptors.
         variation: Any number above 0 gives other words for the same target.

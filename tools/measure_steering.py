@@ -37,7 +37,7 @@ METHODS: dict[str, Method] = {
     "`paper`, pack's pool": lambda prompt, target: enrich(prompt, target, "paper").enriched,
     "`visual`": lambda prompt, target: enrich(prompt, target).enriched,
 }
-INTENSITIES = (0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2)
+INTENSITIES = [thirds / 3 for thirds in range(7)]
 
 
 def draw_prompts(files: Sequence[Path], half: str, count: int) -> list[str]:
@@ -100,7 +100,7 @@ def report_intensity(prompts: Sequence[str], model: str) -> None:
 
         measured = measure(method, prompts, list(PROTOTYPES.values()), model)
         valence, arousal = swing(measured).mean(axis=0)
-        print(f"| {intensity:g} | {valence:.3f} | {arousal:.3f} | {measured[..., 2].mean():.3f} |")
+        print(f"| {intensity:.2f} | {valence:.3f} | {arousal:.3f} | {measured[..., 2].mean():.3f} |")
 
 
 def main() -> None:

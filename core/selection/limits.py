@@ -1,7 +1,7 @@
 """Defaults and limits of the settings. Node schemas and the command line read them without loading anything else."""
 
 STRATEGIES = ("visual", "paper")
-DEFAULT_K = {"visual": 4, "paper": 3}
+DEFAULT_K = 3
 GAMMA = 2.0
 MAX_K = 20
 MAX_INTENSITY = 2.0

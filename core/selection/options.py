@@ -44,7 +44,7 @@ def make_options(
     """Check the settings and load the lexicon. `epig.enrich` describes each of them."""
     if strategy not in STRATEGIES:
         raise EpigError(f"Unknown strategy {quoted(strategy)}. Choose {' or '.join(STRATEGIES)}.")
-    k = DEFAULT_K[strategy] if k is None else k
+    k = DEFAULT_K if k is None else k
     if not 1 <= k <= MAX_K or k != int(k):
         raise EpigError(f"k is {k}. Choose a whole number of descriptors from 1 to {MAX_K}.")
     if not 0 < gamma < math.inf:

@@ -52,10 +52,8 @@ def select(roles: Roles, target: Target, options: Options) -> Selection:
         if options.variation:
             notes += ("The paper strategy has no variations.",)
     else:
-        request = visual.Request(
-            lexicon, target, roles.kind, options.k, options.count, options.variation, options.ban, kept
-        )
-        chosen = visual.choose(request, ruled_out)
+        request = visual.Request(lexicon, target, roles.kind, options.k, options.variation, options.ban, kept)
+        chosen = visual.choose(request, options.count, ruled_out)
     if not kept and not chosen:
         notes += ("The lexicon has no descriptor that fits this prompt and is not banned.",)
     clashes: tuple[Clash, ...] = ()

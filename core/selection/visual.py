@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from ...lexicon import shipped
-from ...lexicon.pool import KINDS, PHRASE_KINDS, Descriptor, Lexicon
+from ...lexicon.pool import KINDS, PHRASE_KINDS, Descriptor, Lexicon, pack_pool
 from ..emotion import Target, mix
 from .catalogue import Catalogue, Floats, Indices, catalogue
 from .marks import is_banned
@@ -23,21 +23,23 @@ ADJECTIVES = {
     "object": ("mood",),
     "none": (),
 }
-ADJECTIVE_PLACES = (0, 2, 5)  # the other places take phrases
-SHORTLIST = 24
+UNSUITED = {"object": {"implies:fast"}}  # no "frantic motion" for a cup of coffee
+ADJECTIVE_PLACES = (0, 3, 5)  # the other places take phrases
+SHORTLIST = 56
 BEAM = 16
 
-# The summed shift to aim at is ORIGIN + GAIN * (target - 0.5). Emotional words of any kind raise arousal a little.
-ORIGIN = np.array([0.0, 0.0])
-GAIN = np.array([0.7, 0.7])
-MISS_WEIGHT = np.array([100.0, 100.0])
-COST_WEIGHT = 3.0
-RATING_WEIGHT = 3.0
+# The summed shift to aim at is GAIN * (target - 0.5). The weights below price what a set of words gets wrong.
+GAIN = np.array([0.85, 1.0])
+MISS_WEIGHT = 100.0
+COST_WEIGHT = 8.0
+RATING_WEIGHT = 4.0
 DOMINANCE_WEIGHT = 0.6
-NAME_BONUS = 0.15  # for the adjectives that name the emotion asked for
-VARIETY = 0.3  # the largest random penalty that a variation adds
+ADJECTIVE_CARE = 2.5  # the word on the subject must fit more closely than a phrase
+NAME_BONUS = 0.2  # for an adjective that names the emotion asked for, and again for being of its family
+VARIETY = 0.8  # the largest random penalty that a variation adds
 
 OPPOSED_SHARE = 0.25  # of each side, for a mix to count as opposed
+OPPOSED_CARE = 5.0  # opposite shifts cancel, so the ratings decide
 BLEND_FAMILY = "family:bittersweet"
 BLEND_AROUSAL = 0.65  # above it, an opposed mix is nervous excitement rather than bittersweet
 
@@ -50,19 +52,28 @@ class Request:
     target: Target
     subject_kind: str
     k: int
-    count: int
     variation: int
     ban: tuple[str, ...]
-    kept: tuple[Descriptor, ...]
+    kept: tuple[Descriptor, ...]  # these count towards k
+    reach: float = 1.0  # how far beyond the target to aim
 
 
-def choose(request: Request, ruled_out: set[str]) -> tuple[Descriptor, ...]:
-    """The descriptors for a prompt that rules out these marks.
+def choose(request: Request, count: int, ruled_out: set[str]) -> tuple[Descriptor, ...]:
+    """What to add to the kept words to make `count`, for a prompt that rules out these marks.
 
-    The search is told only of the marks that turn out to matter, so that most prompts share its cached answers.
+    The first k are searched for together. A lower count takes the first of those and a higher one adds to them, so
+    raising the intensity never swaps a word.
     """
-    usual = choose(replace(request, variation=0), ruled_out) if request.variation else ()
-    avoid = frozenset(f"is:{each.word}" for each in usual)
+    chosen = _fitting(request, ruled_out)
+    for size in range(request.k + 1, count + 1):
+        chosen += _fitting(replace(request, k=size, kept=request.kept + chosen, reach=size / request.k), ruled_out)
+    return chosen[: max(count - len(request.kept), 0)]
+
+
+def _fitting(request: Request, ruled_out: set[str]) -> tuple[Descriptor, ...]:
+    """The search is told only of the marks that turn out to matter, so that most prompts share its cached answers."""
+    usual = _fitting(replace(request, variation=0), ruled_out) if request.variation else ()
+    avoid = frozenset(f"is:{each.word}" for each in usual) | UNSUITED.get(request.subject_kind, set())
     while True:
         chosen, marks = _search(request, avoid)
         if not (clashing := marks & ruled_out):
@@ -94,27 +105,31 @@ def _misfit(words: Catalogue, aim: Target) -> Floats:
     weights = np.array([1.0, 1.0, 0.0 if aim.dominance is None else DOMINANCE_WEIGHT])
     misfit: Floats = RATING_WEIGHT * (words.ratings - (aim.valence, aim.arousal, aim.dominance or 0)) ** 2 @ weights
     for name, share in aim.parts:
-        misfit[words.carrying(f"is:{word}" for word in shipped.emotions()[name].words)] -= NAME_BONUS * share
+        naming = [pack_pool().by_word[word] for word in shipped.emotions()[name].words]
+        misfit[words.carrying(f"is:{each.word}" for each in naming)] -= NAME_BONUS * share
+        misfit[words.carrying(f"family:{each.family}" for each in naming)] -= NAME_BONUS * share
     return misfit
 
 
 def _places(request: Request, words: Catalogue) -> list[tuple[Indices, Floats]]:
     """For each place that the kept words leave free, the descriptors that may fill it and how badly each fits."""
-    target = request.target
+    target, adjective_places = request.target, set(ADJECTIVE_PLACES)
     fits = [_misfit(words, target)]
     if sides := poles(target):  # the midpoint of joy and sadness is blank, so each side gets its own words
-        larger, smaller = (_misfit(words, side) for side in sides)
-        blend = fits[0] - (target.arousal < BLEND_AROUSAL) * words.carrying([BLEND_FAMILY])
-        fits = [larger, blend, smaller, larger if target.arousal >= BLEND_AROUSAL else blend]
+        larger, smaller = (OPPOSED_CARE * _misfit(words, side) for side in sides)
+        blend = OPPOSED_CARE * (fits[0] - (target.arousal < BLEND_AROUSAL) * words.carrying([BLEND_FAMILY]))
+        fits = [blend, larger, smaller]
+        if request.subject_kind in ("person", "animal"):  # a face can show both
+            fits, adjective_places = [larger, blend, smaller], {0, 2}
+    noise: Floats | float = 0.0
     if request.variation:
-        draws = np.random.RandomState(zlib.crc32(str(request.variation).encode())).rand(len(words.descriptors))
-        fits = [fit + VARIETY * draws for fit in fits]
+        noise = VARIETY * np.random.RandomState(zlib.crc32(str(request.variation).encode())).rand(len(fits[0]))
     adjectives, phrases = _of_kinds(words, ADJECTIVES[request.subject_kind]), _of_kinds(words, PHRASE_KINDS)
     places = []
-    for place in range(max(request.k, request.count)):
-        wants_adjective = place in ADJECTIVE_PLACES
-        candidates = adjectives if (wants_adjective and len(adjectives)) or not len(phrases) else phrases
-        places.append((candidates, fits[place % len(fits)]))
+    for place in range(request.k):
+        fit = fits[place % len(fits)] + noise
+        is_adjective = (place in adjective_places and len(adjectives)) or not len(phrases)
+        places.append((adjectives, ADJECTIVE_CARE * fit) if is_adjective else (phrases, fit))
     for kept in request.kept[: len(places)]:
         like = phrases if kept.is_phrase else adjectives
         del places[next((index for index, place in enumerate(places) if place[0] is like), -1)]
@@ -123,23 +138,19 @@ def _places(request: Request, words: Catalogue) -> list[tuple[Indices, Floats]]:
 
 @lru_cache(maxsize=8192)
 def _search(request: Request, avoid: frozenset[str]) -> tuple[tuple[Descriptor, ...], frozenset[str]]:
-    """The chosen descriptors, and all their marks.
-
-    The first k are searched for together. A lower intensity takes the first of those and a higher one adds to them,
-    so raising the intensity never swaps a word.
-    """
+    """The best descriptors for the free places, and all their marks. A place that nothing fits stays empty."""
     words, kept = catalogue(request.lexicon), request.kept
-    aim = ORIGIN + GAIN * (np.array([request.target.valence, request.target.arousal]) - 0.5)
+    aim = request.reach * GAIN * (request.target.valence - 0.5, request.target.arousal - 0.5)
     barred = np.where(words.carrying(avoid), np.inf, 0.0) + sum(words.beside(each) for each in kept)
     barred[_banned(request.lexicon, request.ban)] = np.inf
     sets: list[tuple[int, ...]] = [()]
-    shifts = np.array([np.sum([each.effect[:2] for each in kept if each.effect] or [(0, 0)], axis=0)], dtype=float)
+    shifts = np.zeros((1, 2)) + sum(np.array(each.effect[:2]) for each in kept if each.effect)
     spent, penalties = np.zeros(1), barred[None]
     for filled, (candidates, fit) in enumerate(_places(request, words), len(kept) + 1):
-        short = candidates[np.argsort((fit + barred)[candidates], kind="stable")[: SHORTLIST + 4 * filled]]
+        short = candidates[np.argsort((fit + barred)[candidates], kind="stable")[:SHORTLIST]]
         new_shifts = shifts[:, None] + words.shifts[short]
         new_spent = spent[:, None] + penalties[:, short] + fit[short] + COST_WEIGHT * words.costs[short]
-        totals = (new_spent + (new_shifts - aim * filled / request.k) ** 2 @ MISS_WEIGHT).ravel()
+        totals = (new_spent + MISS_WEIGHT * ((new_shifts - aim * filled / request.k) ** 2).sum(axis=2)).ravel()
         best = np.argsort(totals, kind="stable")[: BEAM if filled < request.k else 1]
         parents, picks = np.divmod(best[np.isfinite(totals[best])], max(len(short), 1))
         if len(parents):
@@ -147,5 +158,4 @@ def _search(request: Request, avoid: frozenset[str]) -> tuple[tuple[Descriptor, 
             sets = [(*sets[parent], index) for parent, index in zip(parents.tolist(), added, strict=True)]
             shifts, spent = new_shifts[parents, picks], new_spent[parents, picks]
             penalties = penalties[parents] + [words.beside(words.descriptors[index]) for index in added]
-    chosen = sets[0][: max(request.count - len(kept), 0)]
-    return tuple(words.descriptors[i] for i in chosen), frozenset().union(*(words.marks[i] for i in chosen))
+    return tuple(words.descriptors[i] for i in sets[0]), frozenset().union(*(words.marks[i] for i in sets[0]))

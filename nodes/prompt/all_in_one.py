@@ -66,7 +66,11 @@ class EmotionPrompt(io.ComfyNode):
         from ...core.emotion import as_target
         from ...core.enrich import enrich
 
-        lists: dict[str, list[Any]] = {"prompt": prompt, "emotion": target or [as_target(text) for text in emotion], **widgets}
+        lists: dict[str, list[Any]] = {
+            "prompt": prompt,
+            "emotion": target or [as_target(text) for text in emotion],
+            **widgets,
+        }
         jobs = combinations(lists, pair_equal=not every_combination[0])
         results = [enrich(**inputs.for_core(job)) for job in jobs]
         return io.NodeOutput(

@@ -43,10 +43,10 @@ def steering() -> list[Any]:
             default=1.0,
             min=0.0,
             max=MAX_INTENSITY,
-            step=0.25,
+            step=0.1,
             round=0.01,
             optional=True,
-            tooltip="How hard to steer, by the number of words. 0 leaves the prompt unchanged.",
+            tooltip="How hard to steer: 0 changes nothing, and each third adds one descriptor (at k = 3).",
         ),
         io.Int.Input(
             "variation",
@@ -61,7 +61,6 @@ def steering() -> list[Any]:
 
 def choosing(advanced: bool) -> list[Any]:
     """The method's own settings, which only the selector shows unfolded."""
-    defaults = " and ".join(f"{k} for {name}" for name, k in DEFAULT_K.items())
     return [
         io.Combo.Input(
             "strategy",
@@ -73,12 +72,12 @@ def choosing(advanced: bool) -> list[Any]:
         ),
         io.Int.Input(
             "k",
-            default=0,
-            min=0,
+            default=DEFAULT_K,
+            min=1,
             max=MAX_K,
             optional=True,
             advanced=advanced,
-            tooltip=f"How many descriptors at intensity 1. 0 takes the strategy's own number: {defaults}.",
+            tooltip="How many descriptors to choose at intensity 1.",
         ),
         io.Combo.Input(
             "lexicon",
@@ -138,10 +137,8 @@ def prompt_outputs(**settings: Any) -> list[Any]:
 
 
 def for_core(widgets: dict[str, Any]) -> dict[str, Any]:
-    """Widget values as the core takes them: names become paths, and 0 or 'built-in' becomes the default."""
+    """Widget values as the core takes them: the names of files become paths."""
     settings = dict(widgets)
-    if "k" in settings:
-        settings["k"] = settings["k"] or None
     if "lexicon" in settings:
         settings["lexicon"] = None if settings["lexicon"] == PACK_POOL else files.resolve(settings["lexicon"])
     if name := settings.get("pipeline", "").strip():

@@ -15,6 +15,6 @@ def swing(**settings):
 
 
 def test_swing_grows_with_intensity_and_beats_the_paper_strategy():
-    swings = np.array([swing(intensity=intensity) for intensity in (0, 0.25, 0.5, 1, 2)])
+    swings = np.array([swing(intensity=intensity) for intensity in (0, 1 / 3, 2 / 3, 1, 2)])
     assert (np.diff(swings, axis=0) > 0).all()
     assert (swings[3] > 1.3 * swing(strategy="paper")).all()

@@ -4,6 +4,7 @@ import math
 import pytest
 from epig import EpigError, enrich, enrich_many
 from epig.core.emotion import PROTOTYPES, named_emotions
+from epig.lexicon import shipped
 from epig.lexicon.pool import PHRASE_KINDS, pack_pool, words_of
 from hypothesis import given
 from hypothesis import strategies as st
@@ -52,13 +53,13 @@ def test_a_prompt_without_a_subject_still_gets_atmosphere(prompt):
     assert result.descriptors and all(POOL[word].is_phrase for word in result.descriptors)
 
 
-@given(st.sampled_from(PROMPTS), points, st.integers(0, 5), st.sampled_from([0.5, 1, 2]))
+@given(st.sampled_from(PROMPTS), points, st.integers(0, 5), st.sampled_from([1, 2]))
 def test_nothing_is_said_twice_even_on_a_second_pass(prompt, target, variation, intensity):
     first = enrich(prompt, target, variation=variation, intensity=intensity)
     second = enrich(first.enriched, target, variation=variation)
     words = content_words(second.enriched)
     assert len(words) == len(set(words))
-    assert len({POOL[word].family for word in first.descriptors}) == len(first.descriptors) == 4 * intensity
+    assert len({POOL[word].family for word in first.descriptors}) == len(first.descriptors) == 3 * intensity
     assert sorted(first.enriched[start:end].lower() for start, end in first.spans) == sorted(first.descriptors)
 
 
@@ -90,7 +91,11 @@ def test_a_clash_is_noted_and_replaced_only_by_the_switch():
 def test_dominance_tells_anger_from_fear():
     anger, fear = (chosen("a man", (0.15, 0.83, dominance)) for dominance in (0.75, 0.15))
     assert min(each.dominance for each in anger) > max(each.dominance for each in fear)
-    assert "angry" in enrich("a man", "anger").descriptors
+
+
+@pytest.mark.parametrize("emotion", ["joy", "calm", "sadness", "anger", "fear", "awe", "disgust", "surprise", "pride"])
+def test_a_person_gets_a_word_of_the_emotion_that_was_named(emotion):
+    assert chosen("a man", emotion)[0].family in {POOL[word].family for word in shipped.emotions()[emotion].words}
 
 
 @pytest.mark.parametrize("prompt", ["a woman at a station", "a garden"])
@@ -102,7 +107,7 @@ def test_an_opposed_mix_is_bittersweet(prompt):
 
 @given(st.sampled_from(PROMPTS), points)
 def test_raising_the_intensity_only_adds_words(prompt, target):
-    results = [enrich(prompt, target, intensity=step / 4) for step in range(9)]
+    results = [enrich(prompt, target, intensity=step / 3) for step in range(7)]
     assert results[0].enriched == prompt and "The intensity is 0." in results[0].notes
     for count, result in enumerate(results):
         assert result.ranking == results[-1].ranking[:count]
@@ -118,7 +123,7 @@ def test_keep_ban_and_variation():
     others = [enrich("a dog", "joy", variation=number).descriptors for number in range(1, 6)]
     assert len(set(others)) == 5 and not any(set(usual) & set(other) for other in others)
     kept = enrich("a dog", "joy", variation=3, keep=f"{usual[0]}, Lemon  glow").descriptors
-    assert {usual[0], "lemon glow"} <= set(kept) and len(kept) == 4
+    assert {usual[0], "lemon glow"} <= set(kept) and len(kept) == 3
     banned = [words_of(word)[-1] for word in usual]
     assert not set(banned) & set(words_of(enrich("a dog", "joy", ban=banned).enriched))
 
