@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from epig import enrich
 from epig.core import sweep
+from epig.core.batch.benchmark import NAIVE_WORDS
 from epig.core.emotion import PROTOTYPES, Target
 from epig.core.prompt.insertion import insert
 from epig.core.prompt.roles import decompose
@@ -23,7 +24,6 @@ from scipy.stats import spearmanr
 
 Method = Callable[[str, Target], str]
 
-NAIVE = {"joy": ["joyful"], "calm": ["calm"], "sadness": ["sad"], "anxiety": ["anxious"]}
 # The nearest three among the adjectives that the paper's released lexicon flags as subject-centric.
 AUTHORS = {
     "joy": ["comical", "ecstatic", "fascinated"],
@@ -32,7 +32,7 @@ AUTHORS = {
     "anxiety": ["flabbergasted", "shocked", "raving"],
 }
 METHODS: dict[str, Method] = {
-    "Naive insertion": lambda prompt, target: insert(decompose(prompt), NAIVE[target.label]).text,
+    "Naive insertion": lambda prompt, target: insert(decompose(prompt), [NAIVE_WORDS[target.label]]).text,
     "Algorithm 1, authors' lexicon": lambda prompt, target: insert(decompose(prompt), AUTHORS[target.label]).text,
     "`paper`, pack's pool": lambda prompt, target: enrich(prompt, target, "paper").enriched,
     "`visual`": lambda prompt, target: enrich(prompt, target).enriched,
