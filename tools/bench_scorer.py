@@ -21,7 +21,7 @@ from epig.core.scoring.clip import ANCHORS, load_clip
 from epig.core.scoring.files import image_files
 from epig.core.scoring.images import as_batch, as_rgb
 from epig.core.scoring.models import DEFAULT_MODEL, MODELS
-from epig.core.scoring.readout import paper_read_out, read_out
+from epig.core.scoring.readout import load_head, paper_read_out
 from matplotlib import cbook
 from PIL import Image, ImageOps
 
@@ -52,7 +52,7 @@ class Plain:
 
     def _read(self, embeddings: torch.Tensor) -> Readings:
         rows = embeddings.numpy()
-        return {"calibrated": read_out(rows, self.name).clip(0, 1), "paper": paper_read_out(rows, self.anchors.numpy())}
+        return {"calibrated": load_head(self.name).pictures(rows), "paper": paper_read_out(rows, self.anchors.numpy())}
 
 
 def ours(scorer: str, model: str, batch: torch.Tensor) -> Readings:

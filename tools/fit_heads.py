@@ -2,31 +2,32 @@
 
     python tools/fit_heads.py oasis/ratings.csv glasgow.csv [--model ViT-L/14]
 
-The head is ridge regression with a better prior than "all directions are alike". It favours directions in which
+The head's linear part is ridge regression with an informed prior. It favours directions in which
 photographs vary, and those that rated words and mood contrasts point in. It shuns those in which mirroring or
 cropping moves a picture. Two settings are chosen for each axis by leaving out one theme at a time.
 """
 
 import json
 from collections.abc import Sequence
+from dataclasses import asdict
 
 import numpy as np
-from epig.core.scoring.readout import head_path
-from head_data import Array, Photos, arguments, load_directions, load_photos
+from epig.core.scoring.readout import Head, head_path
+from head_data import Array, Photos, arguments, load_directions, load_photos, ridge
 
 POWERS = (0, 0.3, 0.6)  # how strongly the prior follows the photographs' own variance
 PENALTIES = (0.1, 0.2, 0.4, 0.8, 1.6, 3.2)
 TEXT_WEIGHT = 0.25  # the prior variance along the favoured directions, against 1 for all the others together
 VIEW_WEIGHT = 6
 THEME_POWER = 0.3  # a photograph counts for less in a large theme
+BEND_GAIN, BEND_PENALTY = 0.4, 0.4
 CREDIT = (
     "Fitted to people's ratings of the OASIS photographs (Kurdi, Lozano and Banaji 2017), "
     "with a prior from the Glasgow Norms (Scott et al. 2019, CC BY 4.0)."
 )
 
 
-def fit_head(photos: Photos, directions: Sequence[Array]) -> tuple[Array, Array]:
-    """Weights of shape (2, dimension), and two biases."""
+def fit_head(photos: Photos, directions: Sequence[Array]) -> Head:
     pictures = photos.views.mean(axis=0)
     centre = pictures.mean(axis=0)
     inputs = pictures - centre
@@ -48,7 +49,10 @@ def fit_head(photos: Photos, directions: Sequence[Array]) -> tuple[Array, Array]
         _, row, bias = min(candidates, key=lambda candidate: candidate[0])
         weights.append(row)
         biases.append(bias - row @ centre)
-    return np.array(weights), np.array(biases)
+    neutral = float(photos.ratings[:, 0].mean())
+    distances = abs(photos.views[0] @ weights[0] + biases[0] - neutral)
+    (expected,), (offset,) = ridge(photos.views[0], distances[:, None], BEND_PENALTY)
+    return Head(np.array(weights), np.array(biases), neutral, BEND_GAIN, expected, offset)
 
 
 def best_fit(inputs: Array, outputs: Array, themes: Array, prior: Array, noise: Array) -> tuple[float, Array, float]:
@@ -67,8 +71,8 @@ def best_fit(inputs: Array, outputs: Array, themes: Array, prior: Array, noise: 
 
 def main() -> None:
     args = arguments(__doc__)
-    weights, biases = fit_head(load_photos(args), load_directions(args))
-    head = {"version": 1, "credit": CREDIT, "bias": biases.round(4).tolist(), "weights": weights.round(4).tolist()}
+    fitted = asdict(fit_head(load_photos(args), load_directions(args)))
+    head = {"version": 1, "credit": CREDIT} | {name: np.round(value, 4).tolist() for name, value in fitted.items()}
     head_path(args.model).write_text(json.dumps(head, separators=(",", ":")) + "\n", encoding="utf-8")
     print(f"Wrote {head_path(args.model)}")
 

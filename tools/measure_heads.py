@@ -7,11 +7,13 @@ Within-theme r takes each theme's mean from ratings and scores alike. Best of 8 
 held-out fold, picks the one that scores nearest to a prototype, and gives its distance by people's ratings.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from epig.core.emotion import PROTOTYPES
 from epig.core.scoring.clip import load_clip
-from epig.core.scoring.readout import paper_read_out
+from epig.core.scoring.readout import Head, paper_read_out
 from fit_heads import best_fit, fit_head
 from head_data import Array, Photos, arguments, load_directions, load_photos
 
@@ -19,10 +21,10 @@ FOLDS, SEEDS, DRAWS = 10, (101, 102, 103), 500
 COLUMNS = ("r, valence", "r, arousal", "Within theme, V", "Within theme, A", "Error, V", "Error, A", "Best of 8")
 
 
-def plain_ridge(photos: Photos) -> tuple[Array, Array]:
+def plain_ridge(photos: Photos) -> Head:
     inputs, count = photos.views[0], len(photos.themes)
     fits = [best_fit(inputs, axis, photos.themes, np.eye(inputs.shape[1]), np.ones(count)) for axis in photos.ratings.T]
-    return np.array([fit[1] for fit in fits]), np.array([fit[2] for fit in fits])
+    return Head(np.array([fit[1] for fit in fits]), np.array([fit[2] for fit in fits]), 0, 0, 0 * inputs[0], 0)
 
 
 def correlations(scores: Array, ratings: Array) -> list[float]:
@@ -48,18 +50,18 @@ def main() -> None:
     args = arguments(__doc__)
     photos, directions = load_photos(args), load_directions(args)
     paper = paper_read_out(photos.views[0], load_clip(args.model).anchors)
-    fitters = {"calibrated": lambda part: fit_head(part, directions), "plain ridge": plain_ridge}
     results: dict[str, list[list[float]]] = {}
     for seed in SEEDS:
         random = np.random.default_rng(seed)
         folds = random.permutation(photos.themes.max() + 1)[photos.themes] % FOLDS
         held = [np.flatnonzero(folds == fold) for fold in range(FOLDS)]
         draws = np.array([random.choice(rows, 8, replace=False) for rows in held for _ in range(DRAWS)])
-        scores = {name: np.empty_like(paper) for name in fitters}
-        for name, fitter in fitters.items():
-            for fold, rows in enumerate(held):
-                weights, biases = fitter(photos[folds != fold])
-                scores[name][rows] = (photos.views[0, rows] @ weights.T + biases).clip(0, 1)
+        scores: dict[str, Array] = {}
+        for fold, rows in enumerate(held):
+            head = fit_head(training := photos[folds != fold], directions)
+            heads = {"calibrated": head, "its linear part": replace(head, gain=0), "plain ridge": plain_ridge(training)}
+            for name, each in heads.items():
+                scores.setdefault(name, np.empty_like(paper))[rows] = each.pictures(photos.views[0, rows])
         scores |= {"paper": paper, "always 0.5 (a random pick)": np.full_like(paper, 0.5)}
         scores["the ratings (a perfect pick)"] = photos.ratings
         for name, values in scores.items():

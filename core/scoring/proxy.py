@@ -1,4 +1,4 @@
-"""The text-side proxy: the calibrated head, fitted on pictures, applied to a prompt's embedding.
+"""The text-side proxy: the calibrated head's linear part, fitted on pictures, applied to a prompt's embedding.
 
 Texts and pictures lie apart in CLIP's space, so only differences between read-outs mean anything.
 """

@@ -79,7 +79,7 @@ def stream_scores(
     """Yield each score as its batch is done. `both` adds each scorer's reading; `skip` takes unreadable files."""
     from .embed import embed_pictures
     from .images import pictures
-    from .readout import paper_read_out, read_out
+    from .readout import load_head, paper_read_out
 
     check_scorer(scorer)
     if not isinstance(prompt, str | None):
@@ -88,7 +88,7 @@ def stream_scores(
     text = None if prompt is None else clip.embed_prompt(prompt)
     exact = both or scorer == "paper"
     for names, embeddings in embed_pictures(clip, pictures(images, skip), exact, skip):
-        readings = {"calibrated": read_out(embeddings, clip.model.name).clip(0, 1).round(DIGITS).tolist()}
+        readings = {"calibrated": load_head(clip.model.name).pictures(embeddings).round(DIGITS).tolist()}
         if exact:
             readings["paper"] = paper_read_out(embeddings, clip.anchors).round(DIGITS).tolist()
         for row, name in enumerate(names):

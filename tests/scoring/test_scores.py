@@ -29,7 +29,7 @@ def expected(plain, photos):
     ]
     return {
         "paper": np.stack([(100 * images @ embed_texts(pair).T).softmax(1)[:, 1] for pair in axes], 1),
-        "calibrated": readout.read_out(images).clip(0, 1),
+        "calibrated": readout.load_head().pictures(images),
         "clip_score": (images @ embed_texts([PROMPT])[0]).numpy(),
     }
 
@@ -92,9 +92,16 @@ def test_the_head_reads_words_the_right_way_round():
 @pytest.mark.parametrize(("model", "width"), [("ViT-B/32", 512), ("ViT-L/14", 768)])
 def test_each_model_has_a_small_head_with_its_credit(model, width):
     path = readout.head_path(model)
-    assert path.stat().st_size < 16_000
+    assert path.stat().st_size < 20_000
     assert "OASIS" in json.loads(path.read_text(encoding="utf-8"))["credit"]
-    assert np.isfinite(readout.read_out(np.eye(width), model)).all()
+    assert np.isfinite(readout.load_head(model).pictures(np.eye(width))).all()
+
+
+def test_arousal_bends_upward_on_both_sides_of_neutral_for_pictures_only():
+    head = readout.Head(np.eye(2), np.zeros(2), 0.5, 0.4, np.zeros(2), 0.1)
+    embeddings = np.array([(0.1, 0.5), (0.5, 0.5), (0.9, 0.5), (1.5, 0.9)])
+    assert head.pictures(embeddings) == pytest.approx(np.array([(0.1, 0.62), (0.5, 0.46), (0.9, 0.62), (1, 1)]))
+    assert head.linear(embeddings) == pytest.approx(embeddings)
 
 
 def test_scores_are_frozen_and_leave_out_what_was_not_asked_for(photo):
