@@ -21,7 +21,7 @@ PLAIN = re.compile(r"[a-z][a-z'-]*(_[a-z'-]+){0,2}")
 ROOTS = {
     "animal": "animal.1 mythical_monster.1 unicorn.1",
     "person": "person.1 imaginary_being.1 spiritual_being.1 automaton.2 homo.2 people.1 "
-    "gathering.1 family.1 family.2 couple.1 couple.2 musical_organization.1 team.1 "
+    "crowd.1 audience.1 family.1 family.2 couple.1 couple.2 musical_organization.1 team.1 "
     "military_unit.1 gang.3 army.1 police.1",
     "quantity": "animal_group.1",
     "clothing": "clothing.1 footwear.2 armor.1 jewelry.1 spectacles.1 mask.1",

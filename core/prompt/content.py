@@ -21,6 +21,7 @@ _STYLE_PHRASES = cues("style_phrases")
 _PHRASE_STARTS = frozenset(phrase.split()[0] for phrase in _STYLE_PHRASES)
 _ARTISTS = cues("artists")
 _ACTS = cues("acts")
+_NEVER = GRAMMAR | _ACTS
 _FOREIGN = cues("foreign")
 _LATIN = re.compile(r"[a-zß-ɏ][^']|[a-z]'\w{3}")
 _MOVEMENT = re.compile(r"\w{3}(?:punk|core|wave)$|\w{5}ism$")
@@ -41,7 +42,7 @@ def is_style(word: str) -> bool:
 def is_content(word: str) -> bool:
     """Whether a word, taken alone, could name the subject."""
     return bool(_LATIN.match(word)) and not (
-        word in GRAMMAR or word.endswith("n't") or is_style(word) or is_modifier(word)
+        word in _NEVER or word.endswith("n't") or is_style(word) or is_modifier(word)
     )
 
 
@@ -55,7 +56,7 @@ def styled(words: list[str]) -> set[int]:
                     found.update(range(at, stop))
         elif word in _ARTISTS and (word == words[-1] or words[at + 1] not in _ACTS):
             first = at - 1 if at and (is_name_word(words[at - 1]) or is_first_name(words[at - 1])) else at
-            if words[first - 1 : first] != ["of"]:
+            if "of" not in words[:first]:
                 found.update(range(first, at + 1))
     return found
 
@@ -65,7 +66,10 @@ def content_of(words: list[str], start: int, stop: int, skip: set[int]) -> list[
     found: list[int] = []
     for at in range(start, stop):
         word = words[at]
-        if at in skip:
+        following = words[at + 1] if at + 1 < len(words) else ""
+        if at in skip or (following in ("art", "style") and word in word_lists()["adjectives"]):
+            continue  # "Egyptian art"
+        if following.endswith("-style") and is_first_name(word):
             continue
         if is_content(word):
             if not (at > start and not found and words[at - 1] in MEDIA and _is_verb_of_medium(words, at)):
@@ -78,7 +82,7 @@ def content_of(words: list[str], start: int, stop: int, skip: set[int]) -> list[
 def _may_be_surname(word: str) -> bool:
     """As in "walter white" and "elle fanning"."""
     plain = word.isalpha() and word not in GRAMMAR and word not in STYLES and word not in _ACTS
-    past = word in word_lists()["irregular_verbs"] and not word_class(word)
+    past = word in word_lists()["irregular_verbs"] and not word_class(word) and not word.endswith("ing")
     return plain and not past and not (word.endswith("ed") and verb_stem(word))
 
 

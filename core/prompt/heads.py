@@ -12,6 +12,7 @@ from .phrases import Phrase
 POSSESSIVES = ("'s", "'")
 _MODIFYING = frozenset({"compound", "amod", "nmod", "poss", "npadvmod", "nummod", "advmod", "det"})
 _SINGULAR = frozenset({"a", "an", "one", "this", "each", "another"})
+_SUFFIXES = cues("suffixes")
 _ACTS = cues("acts")
 
 
@@ -22,18 +23,15 @@ def head_of(phrase: Phrase, parse: Parse, prompt: str) -> int:
     content = [at - phrase.start for at in phrase.content]
     head = content[0]
     for later in content[1:]:
-        if (word_class(words[head]) in ANIMATE or is_name_word(words[head])) and "(" in prompt[
-            spans[head][1] : spans[later][0]
-        ]:
+        gap = prompt[spans[head][1] : spans[later][0]]
+        if "(" in gap and (word_class(words[head]) in ANIMATE or is_name_word(words[head])):
             break  # "a girl (fox ears:1.2)"
         if not (_compounds(words, head, parse) if later == head + 1 else _bridges(words, head, later, parse)):
             break
         head = later
     if word_class(words[head]) == "body":  # "a woman's face" is about the woman.
         owners = [at for at in content if at < head and word_class(words[at]) in ANIMATE]
-        head = next(
-            (at for at in reversed(owners) if word_class(words[at]) == "person"), owners[-1] if owners else head
-        )
+        head = max(owners, key=lambda at: (word_class(words[at]) == "person", at), default=head)
     return phrase.start + head
 
 
@@ -44,6 +42,8 @@ def _compounds(words: list[str], at: int, parse: Parse) -> bool:
     stem = verb_stem(word)
     if is_first_name(noun) and word_class(noun) is None and word not in _ACTS and after not in DETERMINERS:
         return True
+    if word in word_lists()["irregular_verbs"] and word_class(noun) in ANIMATE and word_class(word) not in CONCRETE:
+        return False
     if stem is None and word not in word_lists()["verbs"]:
         return parse.tags[at + 1] not in ("RB", "RP") and "-by-" not in word and "-to-" not in word
     if after == "be":
@@ -53,16 +53,9 @@ def _compounds(words: list[str], at: int, parse: Parse) -> bool:
     if stem and word[-1] == "s" and word[-2] != "s":
         if after in DETERMINERS:
             return False
-        if words[0] in _SINGULAR and not parse.tags[min(at + 2, len(words) - 1)].startswith("N"):
+        if words[0] in _SINGULAR and not (after and parse.tags[at + 2].startswith("N")):
             return False  # "a ship heels over": a plural cannot follow "a".
-        if words[0] in _SINGULAR and not after:
-            return is_first_name(noun)
-    elif (
-        words[0] in _SINGULAR
-        and not word.endswith("ed")
-        and word_class(word) is not None
-        and word not in word_lists()["mostly_verbs"]
-    ):
+    elif words[0] in _SINGULAR and not stem and word_class(word) and word not in word_lists()["mostly_verbs"]:
         return True  # Nor can a bare verb: "a road sign".
     return not tagged_as_verb or noun_class(f"{noun}_{word}") in CONCRETE
 
@@ -71,7 +64,7 @@ def _bridges(words: list[str], at: int, later: int, parse: Parse) -> bool:
     """Whether the phrase runs on over the adjectives, participles or "and" between two nouns."""
     noun, following = words[at], words[at + 1]
     found = word_class(noun)
-    if following in POSSESSIVES or following in ("style", "shaped", "themed", "inspired", "sized"):
+    if following in POSSESSIVES or following in _SUFFIXES:
         return True
     if following in MEDIA and found in ANIMATE:
         return word_class(words[later]) == "person"
@@ -80,7 +73,8 @@ def _bridges(words: list[str], at: int, later: int, parse: Parse) -> bool:
     linked = "and" in words[at:later] or "&" in words[at:later]
     if noun in word_lists()["adjectives"] and (not parse.tags[at].startswith("N") or parse.tags[at + 1] == "JJ"):
         return True
-    if not linked and not following.endswith("ing") and word_class(words[later]) == "person":
+    acting = following.endswith("ing") and (found in ANIMATE or following not in word_lists()["mostly_adjectives"])
+    if not linked and not acting and word_class(words[later]) == "person":
         return True  # "knight beautiful anime girl"
     if found in ANIMATE and words[0] not in _SINGULAR and noun not in word_lists()["adjectives"]:
         return False  # Prompts run phrases together: "cute girl portrait blonde hair".

@@ -50,17 +50,19 @@ def _is_a_name(phrase: Phrase, before: list[str], noun: str, after: list[str], p
     article = bool(before) and before[0] in DETERMINERS
     proper = parse.tags[len(before)] == "NNP"
     found = word_class(noun)
-    if any(map(is_first_name, before[-2:] if proper and not article else before[-1:])) and (
-        not article or found is None
-    ):
+    given = before[-2:] if proper and not article else before[-1:]
+    if any(map(is_first_name, given)) and (not article or found is None):
         return True
     acting = not _ACTS.isdisjoint(after[:1]) or phrase.frame in _PORTRAITS
-    if noun_class(noun) is None and before and not article and is_name_word(before[-1]):
-        return True
+    if noun_class(noun) is None and before and not article:
+        described = word_class(before[-1]) in ("scene", "object") or is_modifier(before[-1])
+        if is_name_word(before[-1]) or (proper and not described):
+            return True
     if found is None:
-        titled = bool(before) and word_class(before[-1]) in ("person", "name")
-        return acting or titled or is_first_name(noun) or "_" in noun or (phrase.frame in MEDIA and not before)
+        titled = bool(before) and (word_class(before[-1]) in ANIMATE or "anime" in before)
+        portrayed = phrase.frame in MEDIA and all(word == "," or is_modifier(word) for word in before)
+        return acting or titled or portrayed or is_first_name(noun) or "_" in noun
     if not before and is_first_name(noun):
         return acting or found not in CONCRETE
-    cast = after[:1] == ["as"] and "seen" not in after and "view" not in after
+    cast = after[:1] == ["as"] and len(before) < 2 and "seen" not in after and "view" not in after
     return acting and (proper or cast) and not article and found != "animal"

@@ -9,7 +9,8 @@ from .content import STYLES, is_content
 from .cues import cues
 from .heads import POSSESSIVES
 from .nouns import is_modifier
-from .phrases import MAX_WORDS, Phrase, Rank
+from .phrases import MAX_WORDS, Phrase
+from .rank import Rank
 from .segments import Segments, read_segments
 from .syntax import Span, Syntax
 

@@ -46,8 +46,9 @@ def _load(pipeline: str) -> Language:
             "Name one that has, or leave the field empty for the one that ships with EPIG."
         )
     if not pipeline:  # Working out a new word's other attributes would take a fifth of a batch's time.
-        getters = nlp.vocab.lex_attr_getters
-        nlp.vocab.lex_attr_getters = {key: getters[key] for key in (NORM, SUFFIX, SHAPE)}
+        getters = nlp.vocab.lex_attr_getters  # type: ignore[attr-defined]
+        for attribute in set(getters) - {NORM, SUFFIX, SHAPE}:
+            del getters[attribute]
     return nlp
 
 

@@ -1,24 +1,19 @@
-"""Choose the noun phrase that holds the subject, looking past media, framing, quantities and tags.
-
-This needs no parser, so only the few words of the chosen phrase are parsed afterwards.
-"""
+"""List the noun phrases that could hold the subject, looking past media, framing and quantities."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
-from ...lexicon.wordnet import word_lists
 from .content import DETERMINERS, MEDIA, content_of, is_foreign, is_style, styled
 from .cues import cues
-from .nouns import ANIMATE, CONCRETE, is_first_name, is_modifier, verb_stem, word_class
+from .nouns import ANIMATE, CONCRETE, is_modifier, verb_stem, word_class
+from .rank import Rank, rank_of
 from .segments import Segments, Tokens
 
 MAX_WORDS = 24
 MAX_CLAUSES = 40
-_PATIENCE = 3  # How many more phrases may outrank a plain thing.
 PRONOUNS = cues("subject_pronouns")
 _SHOWING = cues("showing")
 _STOPS = cues("prepositions", "clause_words", "pronouns", "showing")
@@ -27,17 +22,9 @@ _REQUESTS = cues("requests")
 _DEPICTABLE = cues("depictable")
 _NUMBERS = cues("numbers")
 _ACTS = cues("acts")
-_GENRES = cues("genre_words")
 _PARTS = cues("portrayed_parts")
 _OPENINGS = frozenset({"there", "here", "this", "it", "these"})
 _COPULAS = frozenset({"is", "are", "was", "were", "'s"})
-
-
-class Rank(IntEnum):
-    LAST_RESORT = 0  # a medium, or a vague word after a preposition
-    VAGUE = 1  # an idea, a genre, a body part, an unknown word, or the place of "in a forest"
-    THING = 2
-    CERTAIN = 3  # a creature, or anything that an article or "photo of" introduces
 
 
 class Phrase(NamedTuple):
@@ -56,50 +43,6 @@ class Phrase(NamedTuple):
         return [text.replace("_", "-") for text in self.clause.texts[self.start : self.stop + 2]]
 
 
-def choose_phrase(segments: Segments) -> Phrase | None:
-    best = None
-    patience = MAX_CLAUSES
-    for phrase in phrases(segments):
-        patience -= 1
-        if is_character_tag(phrase, segments) and (best is None or best.rank < Rank.THING):
-            return phrase
-        if best is None or (phrase.rank > best.rank and (best.rank < Rank.THING or _displaces(phrase))):
-            best = phrase
-            patience = _PATIENCE if best.rank is Rank.THING else patience
-        if best.rank is Rank.CERTAIN or not patience:
-            break
-    return None if best and _is_noise(best, segments) else best
-
-
-def is_character_tag(phrase: Phrase, segments: Segments) -> bool:
-    r"""Booru tags give a character's series in escaped parentheses: "saber \(fate\)"."""
-    end = phrase.clause.spans[-1][1]
-    tagged = segments.text[end : end + 2].lstrip(" _")[:1] == "~"
-    return tagged and phrase.content[-1] == len(phrase.clause.words) - 1 and phrase.clause.words[0] not in DETERMINERS
-
-
-def _is_noise(phrase: Phrase, segments: Segments) -> bool:
-    """A lone unknown word, or a vague one far down a list of style tags, is no subject."""
-    words = phrase.clause.words
-    found = word_class(words[phrase.content[-1]])
-    if len(words) == 1 and found is None:
-        return not (is_first_name(words[0]) or "_" in words[0])
-    late = len(segments.spans) > 3 and phrase.clause.spans[0][0] >= segments.spans[3][0]
-    return late and phrase.rank <= Rank.VAGUE and found not in ("body", "clothing", "time", "scene")
-
-
-def _displaces(phrase: Phrase) -> bool:
-    """Whether a phrase is a likelier subject than a thing named before it."""
-    words = phrase.clause.words
-    introduced = words[phrase.start] in ("a", "an")
-    creature = word_class(words[phrase.content[-1]]) in ("person", "animal")
-    return (
-        phrase.frame in MEDIA
-        or phrase.frame in _SHOWING
-        or (creature and (introduced or phrase.stop < len(words) or phrase.stop > 1))
-    )
-
-
 def phrases(segments: Segments) -> Iterator[Phrase]:
     """Every candidate, in the order written."""
     for clause in islice(segments.clauses(), MAX_CLAUSES):
@@ -108,6 +51,7 @@ def phrases(segments: Segments) -> Iterator[Phrase]:
 
 
 def _in_clause(clause: Tokens) -> Iterator[Phrase]:
+    """Walk from phrase to phrase. A `fronted` one gives the setting, as in "in the rain, a courier"."""
     words = clause.words
     if words[0] in PRONOUNS and len(words) > 1:
         yield Phrase(clause, 0, 1, [0], Rank.THING)
@@ -124,17 +68,14 @@ def _in_clause(clause: Tokens) -> Iterator[Phrase]:
         if following in _SHOWING and _frames(words, start, stop, content, skip):
             if content or last in _DEPICTABLE:
                 yield Phrase(clause, start, stop, content or [stop - 1], Rank.LAST_RESORT)
-            start, frame, fronted = (
-                stop + 1,
-                last or frame or following,
-                fronted and last not in MEDIA and following == "of",
-            )
+            start, frame = stop + 1, last or frame or following
+            fronted = fronted and last not in MEDIA and following == "of"
             continue
         if not (last in MEDIA and following in ("from", "for") and not content and stop + 2 < len(words)):
             content = _with_last_nouns(words, start, stop, content, skip)
         scene = bool(content) and words[content[-1]] == "scene"  # "A scene where a fox sleeps"
         if content and words[start] != "no":
-            rank = _rank(words, start, stop, content, frame)
+            rank = rank_of(words, start, stop, content, bool(frame))
             if fronted and rank is Rank.CERTAIN:
                 rank = Rank.THING if only_media and words[start] in DETERMINERS else Rank.VAGUE
             elif fronted:
@@ -147,6 +88,7 @@ def _in_clause(clause: Tokens) -> Iterator[Phrase]:
             # What follows a preposition is the setting, unless only a medium came before.
             leads_on = following in ("with", "from", "as", "for") and (not content or scene) and last
             start, fronted = stop + 1, not (leads_on or following in _COPULAS or following == "where")
+            frame = last if leads_on and last in ("portrait", "selfie") else frame
             if following in ("that", "which") and start < len(words) and words[start] not in _STOPS:
                 start += 1  # Its verb.
         else:
@@ -194,6 +136,8 @@ def _frames(words: list[str], start: int, stop: int, content: list[int], skip: s
     if is_style(last) or stop - 1 in skip:
         return words[stop] == "of" or word_class(words[content[-1]]) not in ANIMATE
     rest = words[stop + 1 : stop + 3]
+    if last[:5] in ("portr", "illus", "photo", "paint") and word_class(last) is None:
+        return True  # A misspelt medium.
     if rest and rest[0] in _NUMBERS and (len(rest) == 1 or rest[1] in _STOPS or rest[1] in _ACTS):
         return False  # "a family of four"
     return words[stop] == "of" and (last in _QUANTITIES or last in _PARTS)
@@ -204,40 +148,18 @@ def _is_verb(word: str) -> bool:
 
 
 def _with_last_nouns(words: list[str], start: int, stop: int, content: list[int], skip: set[int]) -> list[int]:
-    """Add nouns that are mostly something else: "a movie poster", "the train engine", "a brave"."""
+    """Add nouns that are mostly something else: "a movie poster", "the train engine", "a white"."""
     article = start < stop and words[start] in DETERMINERS
     for at in range(start, stop):
-        if words[at] in _DEPICTABLE and at not in skip and (article or words[at] in MEDIA):
-            before = word_class(words[content[-1]]) if content and content[-1] < at else None
-            pictured = words[at] in MEDIA and (
-                before in ("person", "animal") or (before in CONCRETE and content[-1] == at - 1)
-            )
-            if not pictured:
-                return sorted([*content, at])
+        if words[at] not in _DEPICTABLE or at in skip:
+            continue
+        medium, final = words[at] in MEDIA, at > max(content, default=-1)
+        before = word_class(words[content[-1]]) if content and final else None
+        # "a dog logo" shows a dog.
+        pictured = medium and (before in ("person", "animal") or (before in CONCRETE and content[-1] == at - 1))
+        if (article or (medium and final)) and not pictured:
+            return sorted([*content, at])
     last = stop - 1
     if not content and article and last not in skip and not is_style(words[last]):
         return [last] if is_modifier(words[last]) and word_class(words[last]) else []
     return content
-
-
-def _rank(words: list[str], start: int, stop: int, content: list[int], frame: str) -> Rank:
-    noun, last = words[content[-1]], words[stop - 1]
-    # "giant" and "alien" are creatures only at the end of the phrase.
-    classes = {
-        word_class(words[at]) for at in content if at == content[-1] or words[at] not in word_lists()["adjectives"]
-    }
-    if noun in ("scene", "scenery", "background"):
-        return Rank.VAGUE if stop - start == 1 or noun == "background" else Rank.THING
-    if classes == {"body"} and "," in words[start:stop]:
-        return Rank.VAGUE  # "an extremely delicate and beautiful, detailed eyes"
-    if frame or words[start] in DETERMINERS or words[start] in _NUMBERS:
-        return Rank.CERTAIN if classes & CONCRETE or not is_style(last) else Rank.VAGUE
-    if last in _GENRES or (noun in _DEPICTABLE and len(content) == 1 and stop - start > 2):
-        return Rank.VAGUE  # "wildlife photography", "vehicle focus"
-    named = len(content) > 1 and is_first_name(words[content[0]])
-    if named or (classes & {"person", "animal"} and word_class(noun) not in ("scene", "abstract")):
-        return Rank.CERTAIN
-    continued = stop < len(words) or (last.endswith("ing") and is_modifier(last))
-    if classes & {"person", "animal", "name", "scene", "object"}:
-        return Rank.CERTAIN if continued and not is_style(last) else Rank.THING
-    return Rank.THING if continued or len(content) > 2 or ("_" in noun and word_class(noun) is None) else Rank.VAGUE

@@ -12,14 +12,14 @@ from .syntax import Syntax
 CHUNK = 75
 """Tokens in the first chunk of CLIP's input, which alone gives the pooled vector."""
 # CLIP's tokenizer is not loaded to enrich. Counting these pieces errs on the high side.
-_PIECE = re.compile(r"[A-Za-z]{1,6}|[!-~]|(?=[^\s!-~])|\S")
+_PIECE = re.compile(r"[A-Za-z]{1,5}|[!-~]|(?=[^\s!-~])|\S")
 _NO_COMMA = re.compile(r"(?:very|really|extremely|incredibly|insanely|highly|\w+(?:ful|ing|ous|al|ed)ly)\b", re.I)
 
 
 def adjectives_at(prompt: str, syntax: Syntax, offset: int, words: tuple[str, ...]) -> Edit | None:
-    """Words before the word at `offset`, or None if that is in the middle of a choice or the like."""
+    """Words before the word at `offset`, or None if that is in a quotation or well inside a choice."""
     if atom := syntax.atom_at(offset):
-        if syntax.mask[atom[0] : offset].strip():
+        if syntax.mask[atom[0] : offset].strip() or prompt[atom[0]] not in "{[$":
             return None
         offset = atom[0]
     word = offset

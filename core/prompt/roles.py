@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from .choice import choose_phrase
 from .kinds import Kind
 from .override import named_phrase
 from .parser import BATCH, parse
-from .phrases import choose_phrase
 from .segments import Segments, read_segments
 from .stimulus import Stimulus, find_stimulus
 from .subject import Subject, count_tag, subject_of

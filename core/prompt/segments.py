@@ -102,9 +102,10 @@ class Segments:
 
 
 def _wildcard_noun(wildcard: str) -> str:
-    """`__nature/wild_animals__` is read as "animals"."""
+    """`__nature/wild_animals__` is read as "animals", and `__people/jobs__` as "people"."""
     words: list[str] = _WORD.findall(wildcard.partition("(")[0])
-    return words[-1] if words else ","
+    creatures = [word for word in words if word_class(word.lower()) in ("person", "animal")]
+    return (creatures or words or [","])[-1]
 
 
 def _join(parts: list[Tokens]) -> Tokens:
@@ -145,7 +146,7 @@ def read_segments(prompt: str, mask: str, keep_credits: bool = False) -> Segment
         crediting = cut < end
         if crediting:
             # "a painting by Turner of a ship" goes on after the credit.
-            stop = lower.find(" of a", cut + 15, end) if lower.startswith("by", cut) else -1
+            stop = lower.find(" of a", cut + 10, end) if lower.startswith("by", cut) else -1
             stop = end if stop < 0 else stop
             text += [mask[done:cut], " " * (stop - cut)]
             small += [lower[done:cut], " " * (stop - cut)]

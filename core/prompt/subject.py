@@ -6,13 +6,14 @@ import re
 from dataclasses import dataclass
 
 from ...lexicon.wordnet import noun_class
+from .choice import is_character_tag
 from .content import DETERMINERS
 from .cues import cues
 from .heads import POSSESSIVES, head_of
 from .kinds import Kind, kind_of
 from .nouns import word_class
 from .parser import Parse
-from .phrases import PRONOUNS, Phrase, is_character_tag
+from .phrases import PRONOUNS, Phrase
 from .segments import Segments
 
 _COUNT_TAG = re.compile(

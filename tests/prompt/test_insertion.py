@@ -55,6 +55,7 @@ def test_subject_words(expected):
         ("best quality, black_cat, window", "best quality, black_cat, sad, window"),
         (r"official art, saber \(fate\), hill", r"official art, saber \(fate\), sad, hill"),
         ("{a goat|an ox} in a barn", "{a goat|an ox} in a barn, sad"),
+        ("“cute girl in the rain”", "“cute girl in the rain”, sad"),
         ("an owl on a branch", "a sad owl on a branch"),
         ("An owl.", "A sad owl."),
         ("Children play outside.", "Sad Children play outside."),

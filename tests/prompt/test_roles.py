@@ -29,6 +29,12 @@ SUBJECTS = [
     ("In the rain, a courier runs because a dog is chasing her.", "courier", "person"),
     ("There is a horse in the field.", "horse", "animal"),
     ("A close-up image reveals a badger in the grass.", "badger", "animal"),
+    ("an oil painting of a village by a lake", "village", "scene"),
+    ("inside an alien spacecraft", "spacecraft", "object"),
+    ("a market at noon", "market", "scene"),
+    ("Elle Fanning picture by Sachin Teng, graffiti", "Fanning", "person"),
+    (r"masterpiece, ganyu \(genshin impact\), blue hair", "ganyu", "person"),
+    ("a family of four walking on a beach", "family", "person"),
     ("a man and a dragon", "man", "person"),
     ("a tiny dragon landing on a shield", "dragon", "animal"),
     ("a giant glowing spaceship", "spaceship", "object"),
@@ -56,7 +62,7 @@ def test_subject(prompt, head, kind):
 @pytest.mark.parametrize(("prompt", "head", "kind"), SUBJECTS)
 def test_an_enriched_prompt_keeps_its_subject(prompt, head, kind):
     words = ["withdrawn", "teary-eyed", "brooding", "calm"]
-    again = decompose(insert(decompose(prompt), words, ["dim", "cold"], ["soft rain clouds"]).text)
+    again = decompose(insert(decompose(prompt), words, ["dim", "cold"], ["soft rain clouds", "sense of danger"]).text)
     assert (again.head, again.kind) == (head, kind)
 
 
