@@ -7,6 +7,8 @@ const HEIGHTS = { EPIG_EmotionMixer: 250, EPIG_EmotionPad: 310, EPIG_EmotionProm
 const BANNER_HEIGHT = 24;
 const LONGEST = 1001; // enough for the server to say that the text is too long
 
+const rounded = (value) => (value + 1e-9).toFixed(2); // 0.585 is stored a hair below itself
+
 export const hasPad = (node) => node.comfyClass in HEIGHTS;
 
 async function ask(path) {
@@ -105,7 +107,7 @@ export class Pad {
     }
     const near = /[a-z]/.test(label) ? null : this.plane.nearest({ valence, arousal }, this.plane.marks);
     const name = near ? `near ${near.name}` : label;
-    const place = `valence ${valence.toFixed(2)} · arousal ${arousal.toFixed(2)}`;
+    const place = `valence ${rounded(valence)} · arousal ${rounded(arousal)}`;
     this.readout.title = `The pool's nearest words: ${words.join(", ")}. A run picks ones that suit the prompt.`;
     this.readout.replaceChildren(
       element("div", "epig-where", element("b", "", name), element("span", "", place)),
