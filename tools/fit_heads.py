@@ -20,14 +20,15 @@ PENALTIES = (0.1, 0.2, 0.4, 0.8, 1.6, 3.2)
 TEXT_WEIGHT = 0.25  # the prior variance along the favoured directions, against 1 for all the others together
 VIEW_WEIGHT = 6
 THEME_POWER = 0.3  # a photograph counts for less in a large theme
-BEND_GAIN, BEND_PENALTY = 0.4, 0.4
+BEND_GAINS = {"ViT-B/32": 0.4, "ViT-L/14": 0.0}  # on unseen themes the larger model does better without it
+BEND_PENALTY = 0.4
 CREDIT = (
     "Fitted to people's ratings of the OASIS photographs (Kurdi, Lozano and Banaji 2017), "
     "with a prior from the Glasgow Norms (Scott et al. 2019, CC BY 4.0)."
 )
 
 
-def fit_head(photos: Photos, directions: Sequence[Array]) -> Head:
+def fit_head(photos: Photos, directions: Sequence[Array], gain: float) -> Head:
     pictures = photos.views.mean(axis=0)
     centre = pictures.mean(axis=0)
     inputs = pictures - centre
@@ -52,7 +53,9 @@ def fit_head(photos: Photos, directions: Sequence[Array]) -> Head:
     neutral = float(photos.ratings[:, 0].mean())
     distances = abs(photos.views[0] @ weights[0] + biases[0] - neutral)
     (expected,), (offset,) = ridge(photos.views[0], distances[:, None], BEND_PENALTY)
-    return Head(np.array(weights), np.array(biases), neutral, BEND_GAIN, expected, offset)
+    return Head(
+        np.array(weights), np.array(biases), neutral, gain, expected if gain else np.zeros_like(expected), offset
+    )
 
 
 def best_fit(inputs: Array, outputs: Array, themes: Array, prior: Array, noise: Array) -> tuple[float, Array, float]:
@@ -71,7 +74,7 @@ def best_fit(inputs: Array, outputs: Array, themes: Array, prior: Array, noise: 
 
 def main() -> None:
     args = arguments(__doc__)
-    fitted = asdict(fit_head(load_photos(args), load_directions(args)))
+    fitted = asdict(fit_head(load_photos(args), load_directions(args), BEND_GAINS[args.model]))
     head = {"version": 1, "credit": CREDIT} | {name: np.round(value, 4).tolist() for name, value in fitted.items()}
     head_path(args.model).write_text(json.dumps(head, separators=(",", ":")) + "\n", encoding="utf-8")
     print(f"Wrote {head_path(args.model)}")

@@ -14,7 +14,7 @@ import pandas as pd
 from epig.core.emotion import PROTOTYPES
 from epig.core.scoring.clip import load_clip
 from epig.core.scoring.readout import Head, paper_read_out
-from fit_heads import best_fit, fit_head
+from fit_heads import BEND_GAINS, best_fit, fit_head
 from head_data import Array, Photos, arguments, load_directions, load_photos
 
 FOLDS, SEEDS, DRAWS = 10, (101, 102, 103), 500
@@ -58,7 +58,7 @@ def main() -> None:
         draws = np.array([random.choice(rows, 8, replace=False) for rows in held for _ in range(DRAWS)])
         scores: dict[str, Array] = {}
         for fold, rows in enumerate(held):
-            head = fit_head(training := photos[folds != fold], directions)
+            head = fit_head(training := photos[folds != fold], directions, BEND_GAINS[args.model])
             heads = {"calibrated": head, "its linear part": replace(head, gain=0), "plain ridge": plain_ridge(training)}
             for name, each in heads.items():
                 scores.setdefault(name, np.empty_like(paper))[rows] = each.pictures(photos.views[0, rows])
