@@ -193,14 +193,16 @@ def emotion_grid() -> Template:
         "**steps** is the grid's side, so 3 makes 9 pictures. Set **shape** to `path` to go from "
         "**start** to **end** instead.",
     )
-    sweep = Node("sweep", "EPIG_EmotionSweep", (420, 290), {"shape": "grid", "steps": 3})
-    prompt = emotion_prompt("a street in a small town", target="sweep.targets", height=490)
+    sweep = Node("sweep", "EPIG_EmotionSweep", (340, 400), {"shape": "grid", "steps": 3})
+    prompt = emotion_prompt("a street in a small town", target="sweep.targets", height=770)
     links = {"images": "decode.IMAGE", "labels": "sweep.labels", "columns": "sweep.columns"}
     sheet = [
         Node("grid", "EPIG_LabelledGrid", (560, 120), {"cell_size": 512}, links),
         Node("save", "SaveImage", (560, 640), {"filename_prefix": "EPIG_emotion_grid"}, {"images": "grid.grid"}),
     ]
-    return Template("sweep", [note, steering("Prompt and emotions", [sweep, prompt]), turbo(), results("Sheet", sheet)])
+    return Template(
+        "sweep", [note, steering("Prompt and emotions", [sweep], [prompt]), turbo(), results("Sheet", sheet)]
+    )
 
 
 def reference_mood() -> Template:
