@@ -64,5 +64,5 @@ def _is_a_name(phrase: Phrase, before: list[str], noun: str, after: list[str], p
         return acting or titled or portrayed or is_first_name(noun) or "_" in noun
     if not before and is_first_name(noun):
         return acting or found not in CONCRETE
-    cast = after[:1] == ["as"] and len(before) < 2 and "seen" not in after and "view" not in after
+    cast = after[:1] == ["as"] and len(before) == 1 and "seen" not in after and "view" not in after
     return acting and (proper or cast) and not article and found != "animal"
