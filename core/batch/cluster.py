@@ -5,6 +5,7 @@ Workers send pictures back to the client, which alone writes the run's folder.
 
 from __future__ import annotations
 
+import logging
 import os
 import time
 from collections import deque
@@ -33,6 +34,8 @@ class Cluster:
         with needs("distributed"):
             import distributed
         self._dask: Any = distributed
+        # It logs a traceback for each lost connection, which is reported here in a sentence.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         try:
             self._client = self._dask.Client(scheduler, timeout=address.timeout)
         except (OSError, ValueError) as error:
@@ -109,7 +112,7 @@ class Cluster:
                     else:
                         yield job, outcome
         except (OSError, self._dask.CancelledError) as error:
-            raise ServerError(f"Lost the Dask scheduler ({error}). Start it again.") from error
+            raise ServerError("The connection to the Dask scheduler was lost. Check that it is running.") from error
 
     def _workers(self) -> list[str]:
         """The workers that can take jobs, after a bounded wait if the cluster has none at all."""

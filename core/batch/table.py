@@ -68,7 +68,8 @@ def write_results(store: Store, rejected: Sequence[Json], failures: Mapping[int,
 
 def _errors(row: Json) -> Json:
     scores = {axis: row[f"calibrated_{axis}"] for axis in _AXES if f"calibrated_{axis}" in row}
-    return {**scores, **{f"{axis}_error": abs(score - row[f"target_{axis}"]) for axis, score in scores.items()}}
+    errors = {f"{axis}_error": round(abs(score - row[f"target_{axis}"]), 6) for axis, score in scores.items()}
+    return {**scores, **errors}
 
 
 def _read(path: Path, defaults: Json) -> Iterator[Row]:

@@ -31,12 +31,13 @@ class Epig:
 
     def spawn(self, *arguments):
         command = [sys.executable, "-m", "epig", *self.arguments(*arguments)]
-        with (self.folder / "stderr.txt").open("wb") as log:
+        with (self.folder / f"stderr{len(self.processes)}.txt").open("wb") as log:
             self.processes.append(subprocess.Popen(command, cwd=self.folder, stderr=log))
         return self.processes[-1]
 
     def stderr(self):
-        return (self.folder / "stderr.txt").read_text(encoding="utf-8")
+        """Of the process that was spawned last."""
+        return (self.folder / f"stderr{len(self.processes) - 1}.txt").read_text(encoding="utf-8")
 
     def wait_for_renders(self, count, parent=None):
         """The folder of the one run under `parent`, once it has this many renders."""
