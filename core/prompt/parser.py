@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 SHIPPED = DATA / "pipeline"
 BATCH = 256
+KEPT_STRINGS = 10_000
 _UNUSED = ("tokenizer", "ner", "lemmatizer", "attribute_ruler", "senter", "textcat", "entity_linker")
 # A pipeline's vocabulary and a memory zone are shared state, and ComfyUI calls from two threads.
 _LOCK = threading.Lock()
@@ -53,17 +55,21 @@ def _load(pipeline: str) -> Language:
 
 
 def parse(runs: Sequence[Sequence[str]], pipeline: str = "") -> list[Parse]:
-    """Parse each run of words. Nothing of them stays in the pipeline's vocabulary."""
+    """Parse each run of words. The pipeline's vocabulary stops growing at `KEPT_STRINGS`."""
     pipeline = pipeline.strip()
     if not runs and not pipeline:
         return []
+    keys = [tuple(run) for run in runs]
+    distinct = list(dict.fromkeys(keys))
     parses = []
     with _LOCK:
         nlp = _load(pipeline)
-        for start in range(0, len(runs), BATCH):
-            with nlp.memory_zone():
-                parses += _parse_batch(nlp, runs[start : start + BATCH])
-    return parses
+        for start in range(0, len(distinct), BATCH):
+            # Common words come early and are worth keeping; later ones are forgotten after their batch.
+            with nullcontext() if len(nlp.vocab.strings) < KEPT_STRINGS else nlp.memory_zone():
+                parses += _parse_batch(nlp, distinct[start : start + BATCH])
+    found = dict(zip(distinct, parses, strict=True))
+    return [found[key] for key in keys]
 
 
 def _parse_batch(nlp: Language, runs: Sequence[Sequence[str]]) -> list[Parse]:

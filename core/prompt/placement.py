@@ -52,7 +52,7 @@ def clauses(prompt: str, layout: Layout, words: tuple[str, ...], added: str) -> 
     """
     reach = _reach(prompt, CHUNK - len(_PIECE.findall(added)))
     first = layout.subject.end if layout.subject and layout.subject.end <= layout.syntax.limit else 0
-    if first > _reach(prompt, CHUNK + 25):
+    if first > reach and first > _reach(prompt, CHUNK + 25):
         reach = len(prompt)  # The subject is not in the first chunk either.
     segments, limit = layout.segments, min(reach, layout.syntax.limit)
     fallback = None
@@ -71,7 +71,7 @@ def clauses(prompt: str, layout: Layout, words: tuple[str, ...], added: str) -> 
 
 def _reach(prompt: str, tokens: int) -> int:
     """An offset up to which the prompt has at most so many tokens."""
-    if len(prompt) <= tokens and prompt.isascii():
+    if prompt.isascii() and len(prompt) < 400 and len(_PIECE.findall(prompt)) <= tokens:
         return len(prompt)
     match = next(islice(_PIECE.finditer(prompt), max(tokens, 0), None), None)
     return match.start() if match else len(prompt)

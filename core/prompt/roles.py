@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from .choice import choose_phrase
@@ -53,7 +55,7 @@ def check_prompt(prompt: str) -> None:
 def decompose(prompt: str, subject: str = "", pipeline: str = "") -> Roles:
     """Find a prompt's roles. `subject` overrules the search; `pipeline` names another spaCy one."""
     if not subject.strip():
-        return decompose_many([prompt], pipeline)[0]
+        return _decompose_batch([prompt], pipeline)[0]
     syntax = read_syntax(prompt)
     segments, phrase = named_phrase(prompt, syntax, subject)
     return _roles(syntax, segments, subject_of(phrase, parse([phrase.window()], pipeline)[0], segments))
@@ -63,16 +65,36 @@ def decompose_many(prompts: Sequence[str], pipeline: str = "") -> list[Roles]:
     """The same results as `decompose` on each prompt, with the parser run in batches."""
     found = []
     for first in range(0, len(prompts), BATCH):
-        pending = []
-        for prompt in prompts[first : first + BATCH]:
-            syntax = read_syntax(prompt)
-            segments = read_segments(prompt, syntax.mask)
-            tag = count_tag(segments)
-            pending.append((syntax, segments, tag, None if tag else choose_phrase(segments)))
-        parses = iter(parse([phrase.window() for *_, phrase in pending if phrase], pipeline))
-        for syntax, segments, tag, phrase in pending:
-            found.append(_roles(syntax, segments, subject_of(phrase, next(parses), segments) if phrase else tag))
+        with _collector_paused():
+            found += _decompose_batch(prompts[first : first + BATCH], pipeline)
     return found
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A batch's short-lived objects would set off full collections, which are slow once torch is loaded."""
+    if not gc.isenabled():  # Paused by the host or by another thread, which will resume it.
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+def _decompose_batch(prompts: Sequence[str], pipeline: str) -> list[Roles]:
+    pending = []
+    for prompt in prompts:
+        syntax = read_syntax(prompt)
+        segments = read_segments(prompt, syntax.mask)
+        tag = count_tag(segments)
+        pending.append((syntax, segments, tag, None if tag else choose_phrase(segments)))
+    parses = iter(parse([phrase.window() for *_, phrase in pending if phrase], pipeline))
+    return [
+        _roles(syntax, segments, subject_of(phrase, next(parses), segments) if phrase else tag)
+        for syntax, segments, tag, phrase in pending
+    ]
 
 
 def _roles(syntax: Syntax, segments: Segments, subject: Subject | None) -> Roles:

@@ -1,3 +1,4 @@
+import gc
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -161,7 +162,8 @@ def test_the_shipped_pipeline_is_small():
     assert 0 < sum(path.stat().st_size for path in parser.SHIPPED.rglob("*")) < 10_000_000
 
 
-def test_new_words_do_not_pile_up_in_the_vocabulary():
+def test_new_words_do_not_pile_up_in_the_vocabulary(monkeypatch):
+    monkeypatch.setattr(parser, "KEPT_STRINGS", 0)
     decompose("a cat")
     vocab = parser._load("").vocab
     before = len(vocab.strings), len(list(vocab))
@@ -180,3 +182,9 @@ def test_wordnet_classes():
     assert [noun_class(w) for w in words] == ["person", "animal", "animal", "scene", "object", "clothing", "name", None]
     assert {"withdrawn", "sadly", "ad hoc"} <= modifiers()
     assert "table" not in modifiers()
+
+
+def test_a_refused_batch_leaves_the_garbage_collector_running():
+    with pytest.raises(EpigError):
+        decompose_many(["a cat", "(" * 101])
+    assert gc.isenabled()
