@@ -50,7 +50,7 @@ def test_template_opens_matches_its_twin_and_runs(frontend, name):
     assert_tidy(frontend, workflow)
 
     if name == "benchmark":
-        frontend.enter("EPIG_Benchmark", quick=True, prompts="a beach at sunset")
+        frontend.enter("EPIG_Benchmark", run_name="browser", quick=True, prompts="a beach at sunset")
     outputs = frontend.run()["outputs"]
     cards = sum(len(output.get("epig", [])) for output in outputs.values())
     panels = frontend.page.locator(".epig-panel")

@@ -161,6 +161,8 @@ class Frontend:
         self.page.mouse.down()
         self.page.mouse.move(*end, steps=3)
         self.page.mouse.up()
+        # The page folds whatever changes in the next 50 ms into the same undo step.
+        self.page.evaluate("new Promise((done) => setTimeout(done, 100))")
 
     def run(self):
         """Press Run, wait until the page has heard the end, and return the history entry."""

@@ -94,7 +94,7 @@ def test_reference_mood_aims_at_the_reference(comfy):
 
 def test_benchmark_writes_its_report(comfy):
     graph = template("benchmark", api=True)
-    inputs(graph, "EPIG_Benchmark").update(quick=True, prompts="a beach at sunset")
+    inputs(graph, "EPIG_Benchmark").update(run_name="twin", quick=True, prompts="a beach at sunset")
     (card,) = run(comfy, graph)["EPIG_Benchmark"]["epig"]
     assert [row[0] for row in card["table"]["rows"]][:4] == ["Standard", "Naive", "LLM expansion", "EPIG"]
     assert b"a beach at sunset" in comfy.request(card["link"]["url"])
