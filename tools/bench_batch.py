@@ -15,7 +15,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import cycle, islice, product
+from itertools import cycle, islice, pairwise, product
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,13 @@ sys.path.insert(0, str(ROOT / "tests/host"))
 from server import Comfy, tiny  # noqa: E402
 
 WORKFLOW = text_to_image(checkpoint_loader(TURBO_CHECKPOINT, "TinyCheckpoint"), Sampling(), "ViT-B/32")
+# ComfyUI collects garbage between prompts every ten seconds, whoever the client is. This notes when.
+GC_PROBE = """
+import gc, time
+log = open("gc.txt", "w", buffering=1, encoding="ascii")
+gc.callbacks.append(lambda phase, info: info["generation"] == 2 and print(time.time(), file=log))
+NODE_CLASS_MAPPINGS = {}
+"""
 
 
 def write_jobs(path: Path, count: int, first_seed: int = 0) -> Path:
@@ -67,12 +74,27 @@ def overhead(folder: Path, args: argparse.Namespace) -> None:
         wall = time.perf_counter() - started
         times = list(executions(server))
         busy = sum(end - start for start, end in times)
-        idle = times[-1][1] - times[0][0] - busy
-        print(
-            f"{label}: {len(times)} images at 512 px in {wall:.1f} s, of which the server executed {busy:.1f} s. "
-            f"Overhead {wall / busy - 1:.1%} in all; {idle / busy:.1%} between the first image and the last."
+        ends = wall - (times[-1][1] - times[0][0])
+        stamps = [float(line) for line in (server.base / "gc.txt").read_text(encoding="ascii").split()]
+        gaps = [(before[1], after[0]) for before, after in pairwise(times)]
+        collecting = sum(
+            max(0.0, min(end, stop) - max(start, begin))
+            for begin, stop in zip(stamps[::2], stamps[1::2], strict=False)
+            for start, end in gaps
         )
+        waiting = sum(end - start for start, end in gaps) - collecting
+        print(f"{label}: {len(times)} images at 512 px in {wall:.1f} s, of which prompts executed for {busy:.1f} s.")
+        for part, seconds in {
+            "before the first prompt and after the last": ends,
+            "between prompts, ComfyUI's own garbage collection": collecting,
+            "between prompts, all else": waiting,
+            "in all": wall - busy,
+        }.items():
+            print(f"  {seconds:6.2f} s {seconds / busy:6.1%}  {part}")
 
+    probe = folder / "comfy/custom_nodes/gc_probe.py"
+    probe.parent.mkdir(parents=True)
+    probe.write_text(GC_PROBE, encoding="ascii")
     with Comfy(folder / "comfy") as server:
         server.run(WORKFLOW.fill({"text": "loading", "prompt": "loading"}))
         list(executions(server))
@@ -81,7 +103,7 @@ def overhead(folder: Path, args: argparse.Namespace) -> None:
         report("epig batch, from start to exit", started)
 
         started = time.perf_counter()
-        for seed in range(max(2, args.images // 8)):
+        for seed in range(min(20, args.images)):
             entry = server.run(WORKFLOW.fill({"text": f"a fox {seed}", "prompt": f"a fox {seed}", "seed": seed}))
             (folder / f"{seed}.png").write_bytes(server.view(entry["outputs"]["6"]["images"][0]))
         report("A bare loop of submit, wait and download", started)
