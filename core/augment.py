@@ -45,9 +45,9 @@ def augment(
     allowed = {"subject": True, "stimulus": context_words, "phrase": phrases}
     words: dict[str, list[str]] = {place: [] for place in allowed}
     left_out: dict[str, list[str]] = {}
-    present = f" {' '.join(words_of(' '.join(roles.words)))} "
+    written = " ".join(roles.words)
     for choice in selection.choices:
-        if f" {' '.join(words_of(choice.word))} " in present:
+        if _holds(written, choice.word):
             left_out.setdefault("Already in the prompt", []).append(choice.word)
         elif allowed[choice.place]:
             words[choice.place].append(choice.word)
@@ -80,6 +80,13 @@ def augment(
         selection.negative,
         tuple(dict.fromkeys(notes)),
     )
+
+
+def _holds(text: str, descriptor: str) -> bool:
+    """Whether the text has the descriptor as whole words, however they are joined."""
+    if descriptor.partition(" ")[0].partition("-")[0] not in text:
+        return False
+    return f" {' '.join(words_of(descriptor))} " in f" {' '.join(words_of(text))} "
 
 
 def _clash_note(word: str, replacement: str | None, target: Target) -> str:

@@ -144,7 +144,8 @@ def _spellings() -> dict[str, str]:
 def _known(name: str) -> str:
     if name in _spellings():
         return _spellings()[name]
-    close = [known for known, each in shipped.emotions().items() if name in each.words]
+    typical = [each for each in shipped.emotions().values() if name in each.words]
+    close = [each.name for each in sorted(typical, key=lambda each: each.words.index(name))]
     close += [_spellings()[spelling] for spelling in get_close_matches(name, _spellings(), 1)]
     hint = f"Did you mean {quoted(close[0])}?" if close else EXAMPLES
     raise EpigError(f"Unknown emotion {quoted(name)}. {hint} `epig words --emotions` lists the names.")

@@ -10,11 +10,12 @@ SUBJECT_KINDS = ("person", "being")  # expression and posture: for people only, 
 MOOD_KINDS = ("scene", "mood")  # adjectives for places only, or for objects too
 PHRASE_KINDS = ("light", "colour", "composition", "atmosphere")
 KINDS = (*SUBJECT_KINDS, *MOOD_KINDS, *PHRASE_KINDS)
+_WORD = re.compile(r"[^\W_]+")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Descriptor:
-    """A word or phrase with its ratings, which run from 0 to 1."""
+    """A word or phrase with its ratings, which run from 0 to 1. It hashes by identity, as a cheap cache key."""
 
     word: str
     valence: float
@@ -36,7 +37,7 @@ class Descriptor:
 
 @dataclass(frozen=True, eq=False)
 class Lexicon:
-    """A pool to choose from. It hashes by identity, so that it is a cheap cache key."""
+    """A pool to choose from. It too hashes by identity."""
 
     descriptors: tuple[Descriptor, ...]
     notes: tuple[str, ...] = ()
@@ -47,7 +48,7 @@ class Lexicon:
 
 
 def words_of(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.lower())
+    return _WORD.findall(text.lower())
 
 
 @cache

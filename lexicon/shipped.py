@@ -15,7 +15,7 @@ class NamedEmotion:
     valence: float
     arousal: float
     dominance: float
-    words: tuple[str, ...]  # adjectives that name it, the most typical first
+    words: tuple[str, ...]  # adjectives typical of it; the first is another name for it
 
 
 def records(name: str) -> list[dict[str, str]]:

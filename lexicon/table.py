@@ -48,8 +48,8 @@ class Row:
 
 
 def read_lines(source: Source) -> Iterator[str]:
-    """The lines of a text file that are not blank, without their line ends."""
-    return (line.rstrip("\r\n") for line in _lines(_path(source)) if line.strip())
+    """The lines of a text file that are not blank, trimmed."""
+    return (line.strip() for line in _lines(_path(source)) if line.strip())
 
 
 def read_table(

@@ -10,7 +10,7 @@ from ..emotion import Target
 from .marks import is_banned, marks_of, names_of
 from .paper import nearest
 
-STRONG = 0.22  # how far from neutral a word must be to state a feeling
+STRONG = {"subject": 0.22, "context": 0.28}  # how far from neutral a word must be to state a feeling
 LEANING = 0.1  # and how far a target, for there to be an opposite
 AROUSAL_GAP = 0.55
 
@@ -22,9 +22,10 @@ class Clash:
 
 
 def _opposes(word: Descriptor, target: Target) -> bool:
+    """Mood words often name only a style ("epic", "dreamy"), so it takes more for one of them to clash."""
     valence, wanted = word.valence - 0.5, target.valence - 0.5
-    opposite = valence * wanted < 0 and abs(valence) >= STRONG and abs(wanted) >= LEANING
-    return opposite or abs(word.arousal - target.arousal) >= AROUSAL_GAP
+    opposite = valence * wanted < 0 and abs(valence) >= STRONG[word.role] and abs(wanted) >= LEANING
+    return opposite or (word.role == "subject" and abs(word.arousal - target.arousal) >= AROUSAL_GAP)
 
 
 @lru_cache(maxsize=8)
@@ -50,7 +51,7 @@ def _stand_ins(lexicon: Lexicon, target: Target, word: str) -> list[tuple[str, D
 
 def find_clashes(words: Sequence[str], target: Target, lexicon: Lexicon) -> list[str]:
     feelings = _feelings(lexicon)
-    return [word for word in dict.fromkeys(words) if word in feelings and _opposes(feelings[word][0], target)]
+    return [word for word in dict.fromkeys(filter(feelings.__contains__, words)) if _opposes(feelings[word][0], target)]
 
 
 def with_replacements(

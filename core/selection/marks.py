@@ -1,7 +1,7 @@
 """Keeps descriptors from repeating or contradicting the prompt, or each other.
 
-Every descriptor carries marks: its words, its family and what it implies. A prompt rules out a set of marks, and a
-descriptor fits if it has none of them.
+Every descriptor carries marks: its words' stems, its family and what it implies. A prompt rules out a set of marks,
+and a descriptor fits if it has none of them.
 """
 
 from collections.abc import Sequence
@@ -11,12 +11,14 @@ from ...lexicon import shipped
 from ...lexicon.pool import Descriptor, Lexicon, pack_pool, words_of
 
 JOINERS = frozenset({"a", "an", "and", "of", "the"})
+STEM = 5  # words that share this many first letters count as one: "simple", "simplicity"
 LONGEST_CUE = 3  # words
 
 
 def names_of(descriptor: Descriptor) -> frozenset[str]:
     """The marks by which a descriptor can be repeated."""
-    return frozenset((*words_of(descriptor.word), f"is:{descriptor.word}", f"family:{descriptor.family}")) - JOINERS
+    stems = (word[:STEM] for word in words_of(descriptor.word) if word not in JOINERS)
+    return frozenset((*stems, f"is:{descriptor.word}", f"family:{descriptor.family}"))
 
 
 def marks_of(descriptor: Descriptor) -> frozenset[str]:
@@ -41,7 +43,7 @@ def ruled_out_by(words: Sequence[str], lexicon: Lexicon) -> set[str]:
     """The marks that would repeat these words, say them again in other words, or contradict them."""
     cues, openers = _cues(lexicon)
     words = words_of(" ".join(words))
-    marks = set(words)
+    marks = {word[:STEM] for word in words}
     for start, word in enumerate(words):
         if word in cues:
             marks |= cues[word]

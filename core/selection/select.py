@@ -10,9 +10,8 @@ from ..prompt.roles import Roles
 from . import paper, visual
 from .clashes import Clash, find_clashes, with_replacements
 from .marks import names_of, ruled_out_by
+from .negative import negative_prompt
 from .options import Options
-
-NEGATIVE_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -62,9 +61,10 @@ def select(roles: Roles, target: Target, options: Options) -> Selection:
         taken = ruled_out.union(*map(names_of, (*kept, *chosen)))
         clashes = with_replacements(clashing, target, lexicon, taken, options.ban)
     choices = _choices(kept, chosen, target, options.strategy, options.gamma)
-    return Selection(target, choices, clashes, _negative(target, roles.animate, ruled_out), notes)
+    return Selection(target, choices, clashes, negative_prompt(target, roles.animate, ruled_out), notes)
 
 
+@lru_cache(maxsize=1024)
 def _kept(word: str, target: Target, lexicon: Lexicon) -> Descriptor:
     """A kept word that no lexicon rates is taken to be on target."""
     known = lexicon.by_word.get(word) or pack_pool().by_word.get(word)
@@ -84,21 +84,3 @@ def _choices(
         relevance = paper.relevance(each, target, gamma)
         choices.append(Choice(each.word, each.role, place, relevance, each.valence, each.arousal))
     return tuple(choices)
-
-
-@lru_cache(maxsize=1024)
-def _opposites(target: Target, animate: bool) -> list[tuple[str, frozenset[str]]]:
-    """Plain words for the feeling across the plane from the target, one from each family."""
-    kind = "being" if animate else "mood"
-    words = (each for each in pack_pool().descriptors if each.kind == kind)
-    families: dict[str, Descriptor] = {}
-    for each in paper.nearest(words, Target(1 - target.valence, 1 - target.arousal), 30):
-        if paper.distance(each, target) > 0.3:
-            families.setdefault(each.family, each)
-    return [(each.word, names_of(each)) for each in families.values()]
-
-
-def _negative(target: Target, animate: bool, ruled_out: set[str]) -> str:
-    """Words for a negative prompt. They leave out whatever the artist asked for."""
-    words = [word for word, marks in _opposites(target, animate) if marks.isdisjoint(ruled_out)]
-    return ", ".join(words[:NEGATIVE_WORDS])

@@ -24,23 +24,26 @@ ADJECTIVES = {
     "none": (),
 }
 UNSUITED = {"object": {"implies:fast"}}  # no "frantic motion" for a cup of coffee
-ADJECTIVE_PLACES = (0, 3, 5)  # the other places take phrases
+ADJECTIVE_PLACES = (0, 4)  # the other places take phrases
 SHORTLIST = 56
 BEAM = 16
 
-# The summed shift to aim at is GAIN * (target - 0.5). The weights below price what a set of words gets wrong.
-GAIN = np.array([0.85, 1.0])
+# The summed shift to aim at is GAIN * (target - 0.5), and the weights price what a set of words gets wrong. They were
+# tuned with tools/measure_steering.py on its tuning half: valence, arousal and content all trade against each other.
+GAIN = np.array([1.27, 1.43])
 MISS_WEIGHT = 100.0
-COST_WEIGHT = 8.0
-RATING_WEIGHT = 4.0
-DOMINANCE_WEIGHT = 0.6
-ADJECTIVE_CARE = 2.5  # the word on the subject must fit more closely than a phrase
-NAME_BONUS = 0.2  # for an adjective that names the emotion asked for, and again for being of its family
-VARIETY = 0.8  # the largest random penalty that a variation adds
+COST_WEIGHT = 26.0
+RATING_WEIGHT = 22.0
+DOMINANCE_WEIGHT = 1.2
+ADJECTIVE_CARE = 1.5  # the word on the subject must fit more closely than a phrase
+NAME_BONUS = 1.0  # for an adjective typical of the emotion named, and again for being of such a word's family
+VARIETY = 2.0  # the largest random penalty that a variation adds
 
 OPPOSED_SHARE = 0.25  # of each side, for a mix to count as opposed
 OPPOSED_CARE = 5.0  # opposite shifts cancel, so the ratings decide
+BLEND = "bittersweetness"  # the named emotion that an opposed mix reads as
 BLEND_FAMILY = "family:bittersweet"
+BLEND_PENALTY = 0.5  # these words lie near the middle of the plane, but do not mean "neutral"
 BLEND_AROUSAL = 0.65  # above it, an opposed mix is nervous excitement rather than bittersweet
 
 
@@ -104,6 +107,7 @@ def _misfit(words: Catalogue, aim: Target) -> Floats:
     """How badly each descriptor's ratings fit the aim."""
     weights = np.array([1.0, 1.0, 0.0 if aim.dominance is None else DOMINANCE_WEIGHT])
     misfit: Floats = RATING_WEIGHT * (words.ratings - (aim.valence, aim.arousal, aim.dominance or 0)) ** 2 @ weights
+    misfit[words.carrying([BLEND_FAMILY])] += BLEND_PENALTY
     for name, share in aim.parts:
         naming = [pack_pool().by_word[word] for word in shipped.emotions()[name].words]
         misfit[words.carrying(f"is:{each.word}" for each in naming)] -= NAME_BONUS * share
@@ -117,7 +121,8 @@ def _places(request: Request, words: Catalogue) -> list[tuple[Indices, Floats]]:
     fits = [_misfit(words, target)]
     if sides := poles(target):  # the midpoint of joy and sadness is blank, so each side gets its own words
         larger, smaller = (OPPOSED_CARE * _misfit(words, side) for side in sides)
-        blend = OPPOSED_CARE * (fits[0] - (target.arousal < BLEND_AROUSAL) * words.carrying([BLEND_FAMILY]))
+        named = ((BLEND, 1.0),) if target.arousal < BLEND_AROUSAL else ()
+        blend = OPPOSED_CARE * _misfit(words, replace(target, parts=named))
         fits = [blend, larger, smaller]
         if request.subject_kind in ("person", "animal"):  # a face can show both
             fits, adjective_places = [larger, blend, smaller], {0, 2}

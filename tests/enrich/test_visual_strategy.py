@@ -102,7 +102,7 @@ def test_a_person_gets_a_word_of_the_emotion_that_was_named(emotion):
 def test_an_opposed_mix_is_bittersweet(prompt):
     words = chosen(prompt, "50% joy + 50% sadness")
     assert max(each.valence for each in words) > 0.7 and min(each.valence for each in words) < 0.35
-    assert "bittersweet" in {each.family for each in words}
+    assert {"bittersweet", "poignant"} & {each.family for each in words}
 
 
 @given(st.sampled_from(PROMPTS), points)
