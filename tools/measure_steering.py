@@ -48,7 +48,7 @@ def draw_prompts(files: Sequence[Path], half: str, count: int) -> list[str]:
             hashlib.sha256(row["prompt"].encode()).digest(): row["prompt"] for row in read_table(file, ["prompt"])
         }
         wanted = {True: count // len(files) // 2, False: count // len(files) // 2}
-        for digest, prompt in sorted(hashed.items()):
+        for digest, prompt in sorted(hashed.items(), reverse=half == "report"):
             if digest[-1] % 2 == (half == "report") and (roles := decompose(prompt)).head and wanted[roles.animate]:
                 wanted[roles.animate] -= 1
                 prompts.append(prompt)

@@ -30,14 +30,15 @@ BEAM = 16
 
 # The summed shift to aim at is GAIN * (target - 0.5), and the weights price what a set of words gets wrong. They were
 # tuned with tools/measure_steering.py on its tuning half: valence, arousal and content all trade against each other.
-GAIN = np.array([1.27, 1.43])
+GAIN = np.array([1.35, 1.6])
 MISS_WEIGHT = 100.0
-COST_WEIGHT = 26.0
-RATING_WEIGHT = 22.0
+COST_WEIGHT = 32.0
+RATING_WEIGHT = 32.0
 DOMINANCE_WEIGHT = 1.2
 ADJECTIVE_CARE = 1.5  # the word on the subject must fit more closely than a phrase
-NAME_BONUS = 1.0  # for an adjective typical of the emotion named, and again for being of such a word's family
-VARIETY = 2.0  # the largest random penalty that a variation adds
+NAME_BONUS = 3.0  # for an adjective typical of the emotion that was named
+FAMILY_BONUS = 1.3  # and for every descriptor of such a word's family
+VARIETY = 3.0  # the largest random penalty that a variation adds
 
 OPPOSED_SHARE = 0.25  # of each side, for a mix to count as opposed
 OPPOSED_CARE = 5.0  # opposite shifts cancel, so the ratings decide
@@ -111,7 +112,7 @@ def _misfit(words: Catalogue, aim: Target) -> Floats:
     for name, share in aim.parts:
         naming = [pack_pool().by_word[word] for word in shipped.emotions()[name].words]
         misfit[words.carrying(f"is:{each.word}" for each in naming)] -= NAME_BONUS * share
-        misfit[words.carrying(f"family:{each.family}" for each in naming)] -= NAME_BONUS * share
+        misfit[words.carrying(f"family:{each.family}" for each in naming)] -= FAMILY_BONUS * share
     return misfit
 
 
