@@ -19,7 +19,7 @@ def read_lists(path: Path) -> dict[str, list[str]]:
 
 @cache
 def word_lists() -> dict[str, frozenset[str]]:
-    """adjectives, adverbs, verbs, mostly_adjectives, mostly_verbs, irregular_verbs and first_names."""
+    """adjectives, adverbs, verbs, mostly_adjectives, mostly_verbs, irregular_verbs, first_names and pictures."""
     return {title: frozenset(words) for title, words in read_lists(_DATA / "words.txt").items()}
 
 

@@ -9,7 +9,7 @@ import argparse
 import re
 import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -37,6 +37,8 @@ ROOTS = {
 # A prompt means what can be seen: "crane" is rarely a poet and "hawk" rarely a politician.
 PRIORS = {"animal": 6.0, "person": 1.0, "abstract": 0.2, "quantity": 0.5, "time": 0.7}
 NAMED_PRIOR = 0.1
+# "A stencil of a fox" shows a fox.
+PICTURES = "picture.1 photograph.1 graphic_art.1 drawing.2 look.2 example.1 imagination.2"
 
 
 @dataclass(frozen=True)
@@ -77,16 +79,24 @@ def read_counts(folder: Path) -> dict[tuple[str, str], Counter[int]]:
     return counts
 
 
+def senses(listed: str, nouns: dict[str, list[str]]) -> set[str]:
+    return {nouns[root[:-2]][int(root[-1]) - 1] for root in listed.split()}
+
+
+def ancestry(synsets: dict[str, Synset]) -> Callable[[str], frozenset[str]]:
+    @cache
+    def ancestors(offset: str) -> frozenset[str]:
+        return frozenset({offset}).union(*map(ancestors, synsets[offset].parents))
+
+    return ancestors
+
+
 def classify_nouns(
     nouns: dict[str, list[str]],
     synsets: dict[str, Synset],
     counts: dict[tuple[str, str], Counter[int]],
 ) -> dict[str, str]:
-    roots = {name: {nouns[root[:-2]][int(root[-1]) - 1] for root in listed.split()} for name, listed in ROOTS.items()}
-
-    @cache
-    def ancestors(offset: str) -> frozenset[str]:
-        return frozenset({offset}).union(*map(ancestors, synsets[offset].parents))
+    roots, ancestors = {name: senses(listed, nouns) for name, listed in ROOTS.items()}, ancestry(synsets)
 
     def class_of(offset: str) -> str:
         return next((name for name in roots if roots[name] & ancestors(offset)), "abstract")
@@ -133,6 +143,7 @@ def build(folder: Path) -> None:
     def mostly(part: str) -> set[str]:
         return {w for w in index[part] if "_" not in w and uses(w, part) > uses(w, "noun")}
 
+    pictures, ancestors = senses(PICTURES, index["noun"]), ancestry(synsets)
     people = {offset for offset, synset in synsets.items() if synset.instance}
     first_names = {
         lemma.partition("_")[0].lower()
@@ -153,6 +164,7 @@ def build(folder: Path) -> None:
             "mostly_adjectives": mostly("adj"),
             "mostly_verbs": mostly("verb"),
             "irregular_verbs": {row[0] for row in rows(folder / "verb.exc") if row[0].isalpha()},
+            "pictures": [w for w, own in index["noun"].items() if w.isalpha() and pictures & ancestors(own[0])],
             "first_names": [w for w in first_names if w.isalpha() and len(w) > 2],
         },
     )

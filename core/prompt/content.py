@@ -24,6 +24,8 @@ _ACTS = cues("acts")
 _NEVER = GRAMMAR | _ACTS
 _FOREIGN = cues("foreign")
 _LATIN = re.compile(r"[a-zß-ɏ][^']|[a-z]'\w{3}")
+_ARTICLES = ("a", "an", "the")
+_MODEL_NUMBER = re.compile(r"[a-z]{1,3}-?\d+\w?")
 _MOVEMENT = re.compile(r"\w{3}(?:punk|core|wave)$|\w{5}ism$")
 
 
@@ -69,6 +71,10 @@ def content_of(words: list[str], start: int, stop: int, skip: set[int]) -> list[
         following = words[at + 1] if at + 1 < len(words) else ""
         if at in skip or (following in ("art", "style") and word in word_lists()["adjectives"]):
             continue  # "Egyptian art"
+        if following in _ARTICLES and _takes_object(word) and (at == start or words[at - 1] not in DETERMINERS):
+            continue
+        if found and _is_appendage(word):
+            continue
         if following.endswith("-style") and is_first_name(word):
             continue
         if is_content(word):
@@ -77,6 +83,19 @@ def content_of(words: list[str], start: int, stop: int, skip: set[int]) -> list[
         elif found and found[-1] == at - 1 and is_first_name(words[at - 1]) and _may_be_surname(word):
             found.append(at)
     return found
+
+
+def _is_appendage(word: str) -> bool:
+    """Whether a word after a noun only numbers it, or is a slip: "scrolls vi", "camera n100"."""
+    if len(word) < 3:
+        return word_class(word) not in ("person", "animal", "object") and not is_first_name(word)
+    return not word.isalpha() and bool(_MODEL_NUMBER.fullmatch(word))
+
+
+def _takes_object(word: str) -> bool:
+    """Whether a word before an article is a verb: "blending a deer", "there sits a cat"."""
+    stem = verb_stem(word)
+    return bool(stem) and (word.endswith("ing") or stem in word_lists()["mostly_verbs"])
 
 
 def _may_be_surname(word: str) -> bool:

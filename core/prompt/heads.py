@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...lexicon.wordnet import noun_class, word_lists
 from .content import DETERMINERS, MEDIA
 from .cues import cues
-from .nouns import ANIMATE, CONCRETE, is_first_name, is_name_word, verb_stem, word_class
+from .nouns import ANIMATE, CONCRETE, is_first_name, is_modifier, is_name_word, verb_stem, word_class
 from .parser import Parse
 from .phrases import Phrase
 
@@ -14,6 +14,8 @@ _MODIFYING = frozenset({"compound", "amod", "nmod", "poss", "npadvmod", "nummod"
 _SINGULAR = frozenset({"a", "an", "one", "this", "each", "another"})
 _SUFFIXES = cues("suffixes")
 _ACTS = cues("acts")
+_PREPOSITIONS = cues("prepositions") - {"of", "with"}
+_PARTS = cues("portrayed_parts") | {"eyes", "hair", "torso"}
 
 
 def head_of(phrase: Phrase, parse: Parse, prompt: str) -> int:
@@ -29,10 +31,26 @@ def head_of(phrase: Phrase, parse: Parse, prompt: str) -> int:
         if not (_compounds(words, head, parse) if later == head + 1 else _bridges(words, head, later, parse)):
             break
         head = later
-    if word_class(words[head]) == "body":  # "a woman's face" is about the woman.
+    head = _last_person(words, head, content, parse)
+    if word_class(words[head]) == "body" and (words[head] in _PARTS or head - content[0] > 1):
+        # "a woman's face" is about the woman.
         owners = [at for at in content if at < head and word_class(words[at]) in ANIMATE]
         head = max(owners, key=lambda at: (word_class(words[at]) == "person", at), default=head)
     return phrase.start + head
+
+
+def _last_person(words: list[str], head: int, content: list[int], parse: Parse) -> int:
+    """A long run of keywords with no verb builds up to its subject: "short haircut thin teen girl"."""
+    if word_class(words[head]) in ANIMATE and words[head] not in word_lists()["adjectives"]:
+        return head
+    for at in range(head + 1, content[-1] + 1):
+        word = words[at]
+        joined = word in ("and", "&") and not is_modifier(words[at - 1])
+        if joined or word in _ACTS or word.endswith("ing") or parse.tags[at] in ("VBZ", "VBP"):
+            break
+        if at - head > 2 and at in content and word_class(word) == "person" and is_modifier(words[at - 1]):
+            return at
+    return head
 
 
 def _compounds(words: list[str], at: int, parse: Parse) -> bool:
@@ -48,6 +66,9 @@ def _compounds(words: list[str], at: int, parse: Parse) -> bool:
         return parse.tags[at + 1] not in ("RB", "RP") and "-by-" not in word and "-to-" not in word
     if after == "be":
         return False
+    plural = parse.tags[at] == "NNS" and noun.endswith("s") and noun_class(noun)
+    if plural and not stem and after in _PREPOSITIONS and noun_class(f"{noun}_{word}") is None:
+        return False  # "lanterns drift over a river"
     if word.endswith("ing"):
         return word_class(noun) not in ANIMATE and (not tagged_as_verb or noun_class(f"{noun}_{word}") in CONCRETE)
     if stem and word[-1] == "s" and word[-2] != "s":
@@ -71,8 +92,13 @@ def _bridges(words: list[str], at: int, later: int, parse: Parse) -> bool:
     if following in _ACTS and (found in ANIMATE or found is None):
         return False
     linked = "and" in words[at:later] or "&" in words[at:later]
+    if linked and at and is_first_name(words[at - 1]):
+        return False  # "walter white and his son"
     if noun in word_lists()["adjectives"] and (not parse.tags[at].startswith("N") or parse.tags[at + 1] == "JJ"):
         return True
+    described = following in word_lists()["mostly_adjectives"] and not following.endswith(("ing", "ed"))
+    if described and noun in word_lists()["adjectives"] and words[0] in _SINGULAR:
+        return True  # "a giant golden statue"
     acting = following.endswith("ing") and (found in ANIMATE or following not in word_lists()["mostly_adjectives"])
     if not linked and not acting and word_class(words[later]) == "person":
         return True  # "knight beautiful anime girl"

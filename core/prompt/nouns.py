@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from ...lexicon.pool import pack_pool
 from ...lexicon.wordnet import noun_class, word_lists
 from .cues import cues
 
@@ -20,6 +21,12 @@ _VERB_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ing", ""), ("ing", "e"),
 _remember = lru_cache(maxsize=16_384)
 
 
+@cache
+def descriptors() -> frozenset[str]:
+    """The words and phrases that EPIG adds. None may become the subject when a result is enriched again."""
+    return frozenset(word.lower() for word in pack_pool().by_word)
+
+
 @_remember
 def word_class(word: str) -> str | None:
     """The class of a lower-case noun; a compound such as "catgirl" takes its last part's."""
@@ -32,7 +39,9 @@ def word_class(word: str) -> str | None:
         parts = word.replace("_", "-").split("-")
         return noun_class("_".join(parts)) or noun_class("".join(parts)) or word_class(parts[-1])
     lists = word_lists()
-    if not (word in lists["adjectives"] or word in lists["irregular_verbs"] or word.endswith(("ed", "ing", "ly"))):
+    if not (
+        word in lists["adjectives"] or word in lists["irregular_verbs"] or word.endswith(("ed", "ing", "ly", "lit"))
+    ):
         for cut in range(3, len(word) - 2):
             last = noun_class(word[cut:])
             if last in CONCRETE and last != "name" and (word[:cut] in _STYLES or noun_class(word[:cut])):
@@ -57,19 +66,23 @@ def is_modifier(word: str) -> bool:
     if word in _FUNCTION_WORDS or word in _CORRECTIONS:
         return False
     lists = word_lists()
-    if word in lists["mostly_adjectives"]:
+    if word in lists["mostly_adjectives"] or word in descriptors():
         return True
     found = noun_class(word)
     if found is None and "-" in word:
-        return is_modifier(word.rpartition("-")[2]) or word_class(word) not in CONCRETE
+        last = word.rpartition("-")[2]
+        return is_modifier(last) or not (word_class(word) in CONCRETE or (len(last) > 2 and is_name_word(last)))
     if (found in (None, "abstract") or word.endswith("ical")) and word in lists["adjectives"]:
         return True
     if word.endswith("ing"):
         verbal = verb_stem(word) is not None or word in lists["irregular_verbs"]
         return verbal and found not in CONCRETE and word not in _STYLES
-    if found is None and word in lists["irregular_verbs"]:
+    superlative = word.endswith("est") and not lists["adjectives"].isdisjoint((word[:-3], word[:-2], word[:-4] + "y"))
+    if found is None and (superlative or word in lists["irregular_verbs"]):
         return True
-    return found is None and (word.endswith(("ed", "ic", "ous", "ful")) or word in lists["adverbs"])
+    return found is None and (
+        word.endswith(("ed", "ic", "ous", "ful", "lit", "esque", "like")) or word in lists["adverbs"]
+    )
 
 
 @_remember

@@ -10,7 +10,6 @@ from .cues import cues
 from .heads import POSSESSIVES
 from .nouns import is_modifier
 from .phrases import MAX_WORDS, Phrase
-from .rank import Rank
 from .segments import Segments, read_segments
 from .syntax import Span, Syntax
 
@@ -32,7 +31,7 @@ def named_phrase(prompt: str, syntax: Syntax, subject: str) -> tuple[Segments, P
                 start = max(inside[0], stop - MAX_WORDS)
                 while start and stop - start < MAX_WORDS and words[start] not in _LEADING and _joins(words, start - 1):
                     start -= 1
-                return segments, Phrase(clause, start, stop, [stop - 1], Rank.CERTAIN)
+                return segments, Phrase(clause, start, stop, [stop - 1])
     raise EpigError(
         f"The subject {quoted(subject)} is not in the prompt (quotations, comments and LoRA tags do not count). "
         "Type words from the prompt, or leave the subject empty to have it found."

@@ -29,6 +29,15 @@ class Parse(NamedTuple):
     labels: list[str]
     heads: list[int]
 
+    def with_adjectives(self, places: list[int]) -> Parse:
+        """The parse with an adjective put in at each of the rising `places`."""
+        tags, labels, heads = self
+        for at in places:
+            heads = [head + (head >= at) for head in heads]
+            tags, labels = [*tags[:at], "JJ", *tags[at:]], [*labels[:at], "amod", *labels[at:]]
+            heads.insert(at, at + 1)
+        return Parse(tags, labels, heads)
+
 
 @lru_cache(maxsize=4)
 def _load(pipeline: str) -> Language:
@@ -73,10 +82,14 @@ def parse(runs: Sequence[Sequence[str]], pipeline: str = "") -> list[Parse]:
 
 
 def _parse_batch(nlp: Language, runs: Sequence[Sequence[str]]) -> list[Parse]:
+    from spacy.attrs import DEP, HEAD, TAG
     from spacy.tokens import Doc
 
     docs = [Doc(nlp.vocab, words=list(words)) for words in runs]
-    return [
-        Parse([token.tag_ for token in doc], [token.dep_ for token in doc], [token.head.i for token in doc])
-        for doc in nlp.pipe(docs, batch_size=BATCH)
-    ]
+    strings = nlp.vocab.strings
+    parses = []
+    for doc in nlp.pipe(docs, batch_size=BATCH):
+        tags, labels, steps = doc.to_array([TAG, DEP, HEAD]).T.tolist()
+        heads = [(at + step) % 2**64 for at, step in enumerate(steps)]  # Offsets come unsigned.
+        parses.append(Parse([strings[tag] for tag in tags], [strings[label] for label in labels], heads))
+    return parses

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
-from itertools import islice
+from functools import lru_cache
 
+from ...lexicon.wordnet import noun_class
+from .content import GRAMMAR
 from .edits import Edit
+from .nouns import is_modifier, verb_stem
 from .roles import Layout
 from .syntax import Syntax
 
@@ -13,6 +16,8 @@ CHUNK = 75
 """Tokens in the first chunk of CLIP's input, which alone gives the pooled vector."""
 # CLIP's tokenizer is not loaded to enrich. Counting these pieces errs on the high side.
 _PIECE = re.compile(r"[A-Za-z]{1,5}|[!-~]|(?=[^\s!-~])|\S")
+_RUN = re.compile(r"\S{1,40}")
+_LETTERS = re.compile(r"[a-z]+")
 _NO_COMMA = re.compile(r"(?:very|really|extremely|incredibly|insanely|highly|\w+(?:ful|ing|ous|al|ed)ly)\b", re.I)
 
 
@@ -50,7 +55,7 @@ def clauses(prompt: str, layout: Layout, words: tuple[str, ...], added: str) -> 
 
     `added` is all the text that is being inserted, these words included.
     """
-    reach = _reach(prompt, CHUNK - len(_PIECE.findall(added)))
+    reach = _reach(prompt, CHUNK - sum(map(_cost, added.split())))
     first = layout.subject.end if layout.subject and layout.subject.end <= layout.syntax.limit else 0
     if first > reach and first > _reach(prompt, CHUNK + 25):
         reach = len(prompt)  # The subject is not in the first chunk either.
@@ -71,10 +76,25 @@ def clauses(prompt: str, layout: Layout, words: tuple[str, ...], added: str) -> 
 
 def _reach(prompt: str, tokens: int) -> int:
     """An offset up to which the prompt has at most so many tokens."""
-    if prompt.isascii() and len(prompt) < 400 and len(_PIECE.findall(prompt)) <= tokens:
+    if prompt.isascii() and len(prompt) <= tokens:
         return len(prompt)
-    match = next(islice(_PIECE.finditer(prompt), max(tokens, 0), None), None)
-    return match.start() if match else len(prompt)
+    for match in _RUN.finditer(prompt):
+        tokens -= _cost(match[0])
+        if tokens < 0:
+            return match.start()
+    return len(prompt)
+
+
+@lru_cache(maxsize=16_384)
+def _cost(run: str) -> int:
+    """A high guess at the tokens in text with no spaces. CLIP cuts names and rare words into short pieces."""
+    rare = sum(map(_is_rare, _LETTERS.findall(run.lower())))
+    return len(_PIECE.findall(run)) + rare
+
+
+def _is_rare(word: str) -> bool:
+    known = len(word) < 4 or word in GRAMMAR or is_modifier(word) or verb_stem(word)
+    return not known and noun_class(word) in (None, "name")
 
 
 def _end_of(layout: Layout, span: tuple[int, int]) -> int | None:

@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from .choice import choose_phrase
 from .kinds import Kind
 from .override import named_phrase
-from .parser import BATCH, parse
+from .parser import BATCH
 from .segments import Segments, read_segments
 from .stimulus import Stimulus, find_stimulus
-from .subject import Subject, count_tag, subject_of
+from .subject import Subject, count_tag, parse_phrases, subject_of
 from .syntax import Syntax, read_syntax
 
 NO_SUBJECT = "No subject was found in the prompt. If it has one, name it in the subject field."
@@ -58,7 +58,7 @@ def decompose(prompt: str, subject: str = "", pipeline: str = "") -> Roles:
         return _decompose_batch([prompt], pipeline)[0]
     syntax = read_syntax(prompt)
     segments, phrase = named_phrase(prompt, syntax, subject)
-    return _roles(syntax, segments, subject_of(phrase, parse([phrase.window()], pipeline)[0], segments))
+    return _roles(syntax, segments, subject_of(phrase, parse_phrases([phrase], pipeline)[0], segments))
 
 
 def decompose_many(prompts: Sequence[str], pipeline: str = "") -> list[Roles]:
@@ -90,7 +90,7 @@ def _decompose_batch(prompts: Sequence[str], pipeline: str) -> list[Roles]:
         segments = read_segments(prompt, syntax.mask)
         tag = count_tag(segments)
         pending.append((syntax, segments, tag, None if tag else choose_phrase(segments)))
-    parses = iter(parse([phrase.window() for *_, phrase in pending if phrase], pipeline))
+    parses = iter(parse_phrases([phrase for *_, phrase in pending if phrase], pipeline))
     return [
         _roles(syntax, segments, subject_of(phrase, next(parses), segments) if phrase else tag)
         for syntax, segments, tag, phrase in pending

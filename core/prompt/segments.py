@@ -10,7 +10,7 @@ from itertools import chain
 
 from ...lexicon.wordnet import word_lists
 from .cues import cues
-from .nouns import is_first_name, is_modifier, is_name_word, word_class
+from .nouns import descriptors, is_first_name, is_modifier, is_name_word, word_class
 
 _SEGMENT = re.compile(
     r"""(?: [^,;.!?|:\n—–，。、；•]+
@@ -31,6 +31,7 @@ _TOKEN = re.compile(
 _DASH = re.compile(r"(?<=\w\w) - (?=\w)")
 _DASH_BEFORE_ARTICLE = re.compile(r" - (?=(?:an?|the|by) (?!-))")
 _CREDIT = re.compile(r"\b(?:by|in (?:the )?(?:art ?)?style of|style of|(?:trending|featured) (?:on|in|at))\b")
+_RESUMPTION = re.compile(r" of (?:an?|one|two) ")
 _WORD = re.compile(r"[^\W_]+(?:['-][^\W_]+)*")
 _OPENERS = cues("determiners", "numbers") | {"of"}
 _CREDITED = cues("credit_verbs", "media")
@@ -65,13 +66,16 @@ class Segments:
         return ((match[0], *match.span()) for match in _WORD.finditer(self.lower))
 
     def tokens(self, start: int, end: int) -> Tokens:
-        spans = [match.span() for match in _TOKEN.finditer(self.text, start, end)]
-        texts = [self.text[a:b].replace(" ", "").replace("’", "'") for a, b in spans]
-        if "*" in self.text:
+        matches = list(_TOKEN.finditer(self.text, start, end))
+        spans = [match.span() for match in matches]
+        joined = "\n".join([match[0] for match in matches]).replace(" ", "").replace("’", "'")
+        texts = joined.split()
+        if "*" in joined:
             texts = [
                 _wildcard_noun(self.prompt[a:b]) if t[0] == "*" else t for t, (a, b) in zip(texts, spans, strict=True)
             ]
-        return Tokens(texts, [text.lower() for text in texts], spans)
+            joined = "\n".join(texts)
+        return Tokens(texts, joined.lower().split(), spans)
 
     def clause_end(self, offset: int) -> int:
         """The end of the segment at `offset`, or of a later one if its noun comes after a comma."""
@@ -85,16 +89,22 @@ class Segments:
     def clauses(self) -> Iterator[Tokens]:
         """The segments' tokens, with "a tall, thin man" kept in one piece."""
         held: list[Tokens] = []
+        added, waiting = descriptors(), False
         for start, end in self.spans:
             tokens = self.tokens(start, end)
-            if not tokens.words:
+            words = tokens.words
+            if not words:
                 continue
-            waiting = self.text[end : end + 1] in (",", "!") and _awaits_noun(tokens.words, bool(held))
-            if held and tokens.words[0] in _OPENERS:
-                yield _join(held)
-                held = []
+            if held:
+                listed = held[-1].words[-1] in added and words[0] in added
+                phrase = len(words) > 1 and " ".join(words) in added
+                if phrase or words[0] in _OPENERS or not (waiting or listed):
+                    yield _join(held)
+                    held = []
+            comma = self.text[end : end + 1] in (",", "!")
+            waiting = comma and _awaits_noun(words, bool(held))
             held.append(tokens)
-            if not waiting:
+            if not (waiting or (comma and words[-1] in added)):
                 yield _join(held)
                 held = []
         if held:
@@ -118,10 +128,11 @@ def _join(parts: list[Tokens]) -> Tokens:
 
 def _awaits_noun(words: list[str], opened: bool) -> bool:
     if not is_modifier(words[-1]):  # "a round, brown plate"
-        after_article = len(words) > 1 and words[-2] in ("a", "an")
+        own = [word for word in words[-4:] if word not in descriptors()]
+        after_article = own[-2] in ("a", "an") if len(own) > 1 else opened
         return after_article and words[-1] in word_lists()["adjectives"] and word_class(words[-1]) != "person"
     for word in reversed(words):
-        if word in _OPENERS or word.isdigit():
+        if word in _OPENERS or word.isdigit() or word == "'s":
             return True
         if word not in _LINKS and not is_modifier(word):
             return False
@@ -146,8 +157,8 @@ def read_segments(prompt: str, mask: str, keep_credits: bool = False) -> Segment
         crediting = cut < end
         if crediting:
             # "a painting by Turner of a ship" goes on after the credit.
-            stop = lower.find(" of a", cut + 10, end) if lower.startswith("by", cut) else -1
-            stop = end if stop < 0 else stop
+            resumed = _RESUMPTION.search(lower, cut + 10, end) if lower.startswith("by", cut) else None
+            stop = resumed.start() if resumed else end
             text += [mask[done:cut], " " * (stop - cut)]
             small += [lower[done:cut], " " * (stop - cut)]
             done = stop

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...lexicon.wordnet import noun_class
-from .choice import is_character_tag
 from .content import DETERMINERS
 from .cues import cues
+from .evidence import is_character_tag
 from .heads import POSSESSIVES, head_of
 from .kinds import Kind, kind_of
 from .nouns import word_class
-from .parser import Parse
+from .parser import Parse, parse
 from .phrases import PRONOUNS, Phrase
 from .segments import Segments
 
@@ -60,6 +61,13 @@ def opening_of(words: list[str], start: int, head: int) -> int:
         return at + 2
     superlative = words[at].endswith("est") and at > start and words[at - 1] == "the" and not word_class(words[at])
     return at + 1 if superlative and at < head else at
+
+
+def parse_phrases(found: Sequence[Phrase], pipeline: str) -> list[Parse]:
+    """Parse each phrase without its adjectives of mood, so that adding some cannot change its noun."""
+    windows = [(phrase.window(), phrase.added()) for phrase in found]
+    runs = [[word for at, word in enumerate(words) if at not in added] if added else words for words, added in windows]
+    return [read.with_adjectives(added) for read, (_, added) in zip(parse(runs, pipeline), windows, strict=True)]
 
 
 def subject_of(phrase: Phrase, parse: Parse, segments: Segments) -> Subject:

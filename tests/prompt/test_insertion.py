@@ -103,6 +103,15 @@ def test_phrases(prompt, expected):
     assert insert(decompose(prompt), phrases=["haze"]).text == expected
 
 
+@pytest.mark.parametrize("count", range(8, 30, 3))
+def test_rare_words_do_not_push_phrases_out_of_the_first_chunk(count):
+    from open_clip.tokenizer import SimpleTokenizer
+
+    names = ["artfol", "gfxartist", "zatista", "kopera", "zawadzki", "wlop"] * 5
+    result = insert(decompose(", ".join(["a fox", *names[:count]])), phrases=["forlorn plainness", "dull palette"])
+    assert len(SimpleTokenizer().encode(result.text[: result.spans[-1][1]])) <= 75
+
+
 def test_long_prose_gets_its_words_in_the_first_chunk():
     from open_clip.tokenizer import SimpleTokenizer
 

@@ -6,6 +6,7 @@ from epig.core.prompt import parser
 from epig.core.prompt.insertion import insert
 from epig.core.prompt.roles import check_prompt, decompose, decompose_many
 from epig.errors import EpigError
+from epig.lexicon.pool import pack_pool
 from epig.lexicon.wordnet import modifiers, noun_class
 
 SUBJECTS = [
@@ -50,6 +51,15 @@ SUBJECTS = [
     ("a {goat|pony} in a barn", "goat", "animal"),
     ("a __animals__ in a barn", "__animals__", "animal"),
     ('a poster that says "happy man"', "poster", "object"),
+    ("a sunset behind the grand canyon", "sunset", "scene"),
+    ("A street scene with a bus.", "street", "scene"),
+    ("A vivid scene unfolds where several red tomatoes spill from a basket.", "tomatoes", "object"),
+    ("High above the city, perched on a gargoyle, sits a masked vigilante.", "vigilante", "person"),
+    ("Under a purple sky, thousands of lanterns drift over a river.", "lanterns", "object"),
+    ("A film photograph from the 1980s. The subject is a mechanic leaning on a truck.", "mechanic", "person"),
+    ("A glimpse of a fox between birch trunks.", "fox", "animal"),
+    ("the king's horse", "horse", "animal"),
+    ("a round, brown plate", "plate", "object"),
     ("<lora:old_man:1> // a dog\na teapot", "teapot", "object"),
 ]
 
@@ -65,6 +75,13 @@ def test_an_enriched_prompt_keeps_its_subject(prompt, head, kind):
     words = ["withdrawn", "teary-eyed", "brooding", "calm"]
     again = decompose(insert(decompose(prompt), words, ["dim", "cold"], ["soft rain clouds", "sense of danger"]).text)
     assert (again.head, again.kind) == (head, kind)
+
+
+@pytest.mark.parametrize(("prompt", "head"), [("", None), ("42", None), ("8k, sharp focus", None), ("joy", "joy")])
+def test_no_phrase_of_the_pool_becomes_the_subject(prompt, head):
+    roles = decompose(prompt)
+    results = [insert(roles, phrases=[d.word]).text for d in pack_pool().descriptors if d.is_phrase]
+    assert {again.head for again in decompose_many(results)} == {head}
 
 
 @pytest.mark.parametrize(
