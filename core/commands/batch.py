@@ -18,6 +18,7 @@ from ..batch.store import Store, open_store, runs_named
 from ..batch.workflow_file import read_graph
 from ..emotion import as_target
 from ..selection.limits import STRATEGIES
+from .startup import import_spacy
 
 DEFAULTS = ("emotion", "seed", *OPTIONS, "lexicon", "pipeline")
 
@@ -63,6 +64,7 @@ def run(args: argparse.Namespace) -> int:
         if args.score and not host.has_epig:
             say("The server has no EPIG nodes, so the images are not scored. Install the pack there to score them.")
             workflow = _workflow(args, score=False)
+        import_spacy(args.pipeline)
         plan, rejected = plan_table(args.jobs, workflow, defaults, _settings(args))
         for row in rejected:
             failures.add(row["id"], row["error"])

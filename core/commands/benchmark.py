@@ -10,6 +10,7 @@ from ..batch import headless
 from ..batch.graph import file_names
 from ..batch.runner import Failures, render_pending, say
 from ..batch.store import open_store
+from .startup import import_spacy
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +32,7 @@ def run(args: argparse.Namespace) -> int:
     switches = {name: getattr(args, name) for name in ("seeds", "llm", "visual", "ablation", "quick", "clip_model")}
     prompts = read_prompts(args.prompts) if args.prompts else ()
     design = Design(prompts, lexicon=args.lexicon, expansions=args.expansions, **switches)
+    import_spacy()
     plan, workflow = plan_benchmark(design, headless.loader(args), headless.sampling(args))
     failures = Failures()
     with headless.connected(args) as backend:

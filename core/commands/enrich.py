@@ -8,10 +8,11 @@ from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...errors import EpigError, needs
+from ...errors import EpigError
 from ...lexicon.table import Row, read_lines, read_table
 from ..emotion import Target, as_target
 from ..selection.limits import DEFAULT_K, STRATEGIES
+from .startup import import_spacy
 
 if TYPE_CHECKING:
     from ..augment import Enrichment
@@ -51,8 +52,7 @@ def run(args: argparse.Namespace) -> int:
         raise EpigError("No emotion was given. Add --emotion, as in --emotion joy.")
     if args.emotion is not None:
         as_target(args.emotion)
-    if not args.pipeline:
-        _import_spacy_without_torch()
+    import_spacy(args.pipeline)
     if args.file is None:
         from ..enrich import enrich
 
@@ -66,17 +66,6 @@ def run(args: argparse.Namespace) -> int:
         lines = enumerate(read_lines(args.file), 1)
         rows = (Row(f"{Path(args.file).name}, prompt {number}", {"prompt": line}, {}) for number, line in lines)
     return _run_file(rows, args.emotion or "", settings, args.json)
-
-
-def _import_spacy_without_torch() -> None:
-    """spaCy imports torch wherever it finds it. That doubles the start-up, and the shipped pipeline never uses it."""
-    if "torch" not in sys.modules:
-        sys.modules["torch"] = None  # type: ignore[assignment]
-        try:
-            with needs("spacy"):
-                import spacy  # noqa: F401
-        finally:
-            del sys.modules["torch"]
 
 
 def _job(row: Row, emotion: str) -> tuple[str, Target] | EpigError:

@@ -1,6 +1,5 @@
 """Inputs and outputs that several prompt nodes share, and their way into the core."""
 
-from importlib.util import find_spec
 from typing import Any
 
 from comfy_api.latest import io
@@ -142,6 +141,8 @@ def for_core(widgets: dict[str, Any]) -> dict[str, Any]:
     if "lexicon" in settings:
         settings["lexicon"] = None if settings["lexicon"] == PACK_POOL else files.resolve(settings["lexicon"])
     if name := settings.get("pipeline", "").strip():
-        is_package = name.isidentifier() and not files.fingerprint(name) and find_spec(name)
+        from importlib.metadata import entry_points
+
+        is_package = name in entry_points(group="spacy_models").names
         settings["pipeline"] = name if is_package else str(files.resolve(name))
     return settings
