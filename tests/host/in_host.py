@@ -24,8 +24,9 @@ def load_pack():
 
     with tempfile.TemporaryDirectory() as base:
         args.base_directory = base
-        import nodes
         import server
+
+        import nodes
 
         loop = asyncio.new_event_loop()
         server.PromptServer(loop)
