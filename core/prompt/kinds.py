@@ -22,6 +22,7 @@ _KINDS: dict[str | None, Kind] = {
     "abstract": "scene",
 }
 _EFFIGIES = cues("effigies")
+_NUMBERS = cues("numbers")
 _ACTS = cues("acts")
 _PORTRAITS = frozenset({"portrait", "selfie", "headshot", "mugshot", "still", "caricature", "face"})
 
@@ -42,6 +43,8 @@ def kind_of(phrase: Phrase, head: int, parse: Parse) -> Kind:
         return "person"
     if noun == "face" or noun in PRONOUNS or (noun in ("hair", "eyes") and words[phrase.start] not in DETERMINERS):
         return "person"
+    if found == "abstract" and before and before[0] in _NUMBERS:
+        return "object"  # "two baseballs" are no sport.
     return _KINDS.get(found, "object")
 
 

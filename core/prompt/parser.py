@@ -31,6 +31,8 @@ class Parse(NamedTuple):
 
     def with_adjectives(self, places: list[int]) -> Parse:
         """The parse with an adjective put in at each of the rising `places`."""
+        if not places:
+            return self
         tags, labels, heads = self
         for at in places:
             heads = [head + (head >= at) for head in heads]
@@ -85,7 +87,7 @@ def _parse_batch(nlp: Language, runs: Sequence[Sequence[str]]) -> list[Parse]:
     from spacy.attrs import DEP, HEAD, TAG
     from spacy.tokens import Doc
 
-    docs = [Doc(nlp.vocab, words=list(words)) for words in runs]
+    docs = [Doc(nlp.vocab, words=list(words), spaces=[True] * len(words)) for words in runs]
     strings = nlp.vocab.strings
     parses = []
     for doc in nlp.pipe(docs, batch_size=BATCH):

@@ -46,6 +46,8 @@ class Phrase(NamedTuple):
         """Where in the window EPIG's kind of adjective stands, with its comma, before any noun."""
         words = self.clause.words[self.start : self.content[0]]
         known = descriptors()
+        if known.isdisjoint(words):
+            return []
         return [at for at, word in enumerate(words) if word in known or (word == "," and words[at - 1] in known)]
 
 

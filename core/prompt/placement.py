@@ -55,9 +55,10 @@ def clauses(prompt: str, layout: Layout, words: tuple[str, ...], added: str) -> 
 
     `added` is all the text that is being inserted, these words included.
     """
-    reach = _reach(prompt, CHUNK - sum(map(_cost, added.split())))
+    counted = _without_comments(prompt, layout.syntax)
+    reach = _reach(counted, CHUNK - sum(map(_cost, added.split())))
     first = layout.subject.end if layout.subject and layout.subject.end <= layout.syntax.limit else 0
-    if first > reach and first > _reach(prompt, CHUNK + 25):
+    if first > reach and first > _reach(counted, CHUNK + 25):
         reach = len(prompt)  # The subject is not in the first chunk either.
     segments, limit = layout.segments, min(reach, layout.syntax.limit)
     fallback = None
@@ -72,6 +73,16 @@ def clauses(prompt: str, layout: Layout, words: tuple[str, ...], added: str) -> 
         if fallback is None and segments.clause_end(span[0]) == span[1]:
             fallback = Edit(end, end, words, ", ")
     return fallback or _at_start(prompt, words)
+
+
+def _without_comments(prompt: str, syntax: Syntax) -> str:
+    """The prompt with its comments blanked, since they are stripped before CLIP reads it."""
+    parts, done = [], 0
+    for start, end in syntax.atoms:
+        if syntax.mask[start:end].isspace():
+            parts += [prompt[done:start], " " * (end - start)]
+            done = end
+    return "".join(parts) + prompt[done:]
 
 
 def _reach(prompt: str, tokens: int) -> int:

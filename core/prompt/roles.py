@@ -18,7 +18,7 @@ from .subject import Subject, count_tag, parse_phrases, subject_of
 from .syntax import Syntax, read_syntax
 
 NO_SUBJECT = "No subject was found in the prompt. If it has one, name it in the subject field."
-_GAPS = re.compile(r"\s*[,|][\s,|]*")
+_GAPS = re.compile(r" [,|][ ,|]*|[,|](?! [^,|])[ ,|]*|\| ")
 
 
 @dataclass(frozen=True)
@@ -128,5 +128,5 @@ def _plain(prompt: str, syntax: Syntax, start: int, end: int) -> str:
 
 def _context(prompt: str, syntax: Syntax, taken: list[tuple[int, int]]) -> str:
     edges = [0, *(edge for span in taken for edge in span), len(prompt)]
-    rest = " ".join(_plain(prompt, syntax, *gap) for gap in zip(edges[::2], edges[1::2], strict=True))
-    return _GAPS.sub(", ", " ".join(rest.split())).replace(" .", ".").strip(" ,.")
+    parts = [_plain(prompt, syntax, *gap) for gap in zip(edges[::2], edges[1::2], strict=True)]
+    return _GAPS.sub(", ", " ".join(filter(None, parts))).replace(" .", ".").strip(" ,.")

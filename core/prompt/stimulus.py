@@ -29,7 +29,8 @@ _CAUSE = re.compile(
     rf"(?<![\w-])(?:(?:{_any_of('causes')})|as(?= (?:an?|the|his|her|its|their) \w+ (?!as\b|is\b)\w+[^s\W]s\b))(?= +\w)"
     rf"|\b(?:{_any_of('reactions')}) +(?P<link>by|at|of|over|about|from)(?= +\w)"
 )
-_PLACE = re.compile(rf"(?<![\w-])(?<!- )(?:{_any_of('place_prepositions')})(?= +\w)")
+_PLACE_INITIALS = "".join(sorted({cue[0] for cue in cues("place_prepositions")}))  # To fail fast.
+_PLACE = re.compile(rf"\b(?=[{_PLACE_INITIALS}])(?<!-)(?<!- )(?:{_any_of('place_prepositions')})(?= +\w)")
 _ENDS = cues("prepositions", "clause_words", "pronouns")
 _LINKS = cues("links")
 

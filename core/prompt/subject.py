@@ -12,7 +12,7 @@ from .cues import cues
 from .evidence import is_character_tag
 from .heads import POSSESSIVES, head_of
 from .kinds import Kind, kind_of
-from .nouns import word_class
+from .nouns import is_modifier, word_class
 from .parser import Parse, parse
 from .phrases import PRONOUNS, Phrase
 from .segments import Segments
@@ -74,6 +74,8 @@ def subject_of(phrase: Phrase, parse: Parse, segments: Segments) -> Subject:
     head = head_of(phrase, parse, segments.prompt)
     words, spans = phrase.clause.words, phrase.clause.spans
     start = phrase.start
+    if start > 2 and words[start - 1] == "to" and words[start - 3] in ("a", "an") and is_modifier(words[start - 2]):
+        start -= 3  # "a hard to miss sign"
     if words[start] not in DETERMINERS:  # "masterpiece portrait young woman" opens at "young".
         for at in range(start, head):
             if words[at] in _HEADINGS:

@@ -112,6 +112,15 @@ def test_rare_words_do_not_push_phrases_out_of_the_first_chunk(count):
     assert len(SimpleTokenizer().encode(result.text[: result.spans[-1][1]])) <= 75
 
 
+def test_comments_take_no_room_in_the_first_chunk():
+    prompt = "# " + "some notes here, " * 30 + "\na llama, closeup"
+    assert insert(decompose(prompt), phrases=["haze"]).text == prompt + ", haze"
+
+
+def test_adjectives_stay_out_of_an_infinitive():
+    assert insert(decompose("A hard to miss street sign"), ["sad"]).text == "A sad hard to miss street sign"
+
+
 def test_long_prose_gets_its_words_in_the_first_chunk():
     from open_clip.tokenizer import SimpleTokenizer
 

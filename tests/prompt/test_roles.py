@@ -58,6 +58,8 @@ SUBJECTS = [
     ("Under a purple sky, thousands of lanterns drift over a river.", "lanterns", "object"),
     ("A film photograph from the 1980s. The subject is a mechanic leaning on a truck.", "mechanic", "person"),
     ("A glimpse of a fox between birch trunks.", "fox", "animal"),
+    ("two baseballs on a table", "baseballs", "object"),
+    ("a logo for a coffee shop", "logo", "object"),
     ("the king's horse", "horse", "animal"),
     ("a round, brown plate", "plate", "object"),
     ("<lora:old_man:1> // a dog\na teapot", "teapot", "object"),
