@@ -66,7 +66,9 @@ def insert(
 
     if for_end:
         placed += for_end
-        edits.append(clauses(prompt, layout, _literal(for_end), ", ".join(("", *placed))))
+        edit = clauses(prompt, layout, _literal(for_end), ", ".join(("", *placed)))
+        # Phrases that open the prompt go before the adjectives of a subject that opens it.
+        edits.insert(len(edits) if edit.start else 0, edit)
 
     if weight != 1:
         edits = [_weighted(roles, edit, weight) for edit in edits]

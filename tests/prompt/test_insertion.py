@@ -121,6 +121,11 @@ def test_adjectives_stay_out_of_an_infinitive():
     assert insert(decompose("A hard to miss street sign"), ["sad"]).text == "A sad hard to miss street sign"
 
 
+def test_opening_phrases_do_not_part_the_subject_from_its_adjectives():
+    prompt = "old sailor with " + "rope and " * 60 + "a pipe"
+    assert insert(decompose(prompt), ["sad"], phrases=["haze"]).text == "haze, sad " + prompt
+
+
 def test_long_prose_gets_its_words_in_the_first_chunk():
     from open_clip.tokenizer import SimpleTokenizer
 
