@@ -54,7 +54,7 @@ def select(roles: Roles, target: Target, options: Options) -> Selection:
         request = visual.Request(lexicon, target, roles.kind, options.k, options.variation, options.ban, kept)
         chosen = visual.choose(request, options.count, ruled_out)
     if not kept and not chosen:
-        notes += ("The lexicon has no descriptor that fits this prompt and is not banned.",)
+        notes += ("The lexicon has no descriptor that suits this target and prompt, and is not banned.",)
     clashes: tuple[Clash, ...] = ()
     clashing = [word for word in find_clashes(roles.words, target, lexicon) if word not in options.keep]
     if clashing and not visual.poles(target):

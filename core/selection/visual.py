@@ -27,6 +27,7 @@ UNSUITED = {"object": {"implies:fast"}}  # no "frantic motion" for a cup of coff
 ADJECTIVE_PLACES = (0, 4)  # the other places take phrases
 SHORTLIST = 56
 BEAM = 16
+FARTHEST = 0.45  # in a small pool, no word is better than one for another feeling
 
 # The summed shift to aim at is GAIN * (target - 0.5), and the weights price what a set of words gets wrong. They were
 # tuned with tools/measure_steering.py on its tuning half: valence, arousal and content all trade against each other.
@@ -107,7 +108,8 @@ def _of_kinds(words: Catalogue, kinds: tuple[str, ...]) -> Indices:
 def _misfit(words: Catalogue, aim: Target) -> Floats:
     """How badly each descriptor's ratings fit the aim."""
     weights = np.array([1.0, 1.0, 0.0 if aim.dominance is None else DOMINANCE_WEIGHT])
-    misfit: Floats = RATING_WEIGHT * (words.ratings - (aim.valence, aim.arousal, aim.dominance or 0)) ** 2 @ weights
+    squares = (words.ratings - (aim.valence, aim.arousal, aim.dominance or 0)) ** 2
+    misfit: Floats = np.where(squares[:, 0] + squares[:, 1] > FARTHEST**2, np.inf, RATING_WEIGHT * squares @ weights)
     misfit[words.carrying([BLEND_FAMILY])] += BLEND_PENALTY
     for name, share in aim.parts:
         naming = [pack_pool().by_word[word] for word in shipped.emotions()[name].words]

@@ -89,8 +89,8 @@ def test_a_file_with_roles_is_a_pool_of_adjectives_and_adverbs(tmp_path):
 def test_own_words_and_phrases_work_with_the_visual_strategy(tmp_path):
     rows = ["chirpy,.85,.75,being", "wan,.2,.3,being", "lemon glow,.8,.7,light", "ash tones,.2,.3,color"]
     path = write(tmp_path, "\n".join(["word,valence,arousal,kind", *rows]))
-    assert enrich("a cat", "joy", k=2, lexicon=path).enriched == "a chirpy cat, lemon glow"
-    assert enrich("a cat", "sadness", k=2, lexicon=path).enriched == "a wan cat, ash tones"
+    assert enrich("a cat", "joy", lexicon=path).enriched == "a chirpy cat, lemon glow"
+    assert enrich("a cat", "sadness", lexicon=path).enriched == "a wan cat, ash tones"
 
 
 @pytest.mark.parametrize("strategy", ["paper", "visual"])
