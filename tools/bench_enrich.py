@@ -11,7 +11,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
@@ -67,24 +69,27 @@ def jobs(prompts: Sequence[str], count: int) -> list[tuple[str, str]]:
 
 
 def bench_many(prompts: Sequence[str]) -> None:
+    """Whichever way goes second finds the parser's vocabulary warm, so they take turns at going first."""
     many = jobs(prompts, 10_000)
-    runs: dict[str, Iterable[object]] = {"`enrich_many`": enrich_many(many), "single calls": (enrich(*j) for j in many)}
-    times = []
-    for name, results in runs.items():
-        start = time.perf_counter()
-        count = sum(1 for _ in results)
-        times.append(1000 * (time.perf_counter() - start) / count)
-        print(f"Python, {count:,} prompts, {name}: {times[-1]:.3f} ms a prompt")
-    print(f"Ratio: {times[1] / times[0]:.1f}×")
+    totals = {"`enrich_many`": 0.0, "single calls": 0.0}
+    for turn in range(10):
+        block = many[turn::10]
+        runs: list[Iterable[object]] = [enrich_many(block), (enrich(*job) for job in block)]
+        for name, results in list(zip(totals, runs, strict=True))[:: (-1) ** turn]:
+            start = time.perf_counter()
+            deque(results, maxlen=0)
+            totals[name] += 1000 * (time.perf_counter() - start) / len(many)
+    print(f"Python, {len(many):,} prompts, a prompt: {shown(totals)}")
 
 
 def command(*args: object) -> tuple[float, float]:
-    """The seconds and peak megabytes of one `epig` command."""
+    """The seconds and peak megabytes of one `epig` command, its workers included."""
     start, peak = time.perf_counter(), 0
     process = psutil.Popen([sys.executable, "-m", "epig", *map(str, args)], stdout=subprocess.DEVNULL)
     while process.poll() is None:
-        peak = max(peak, process.memory_info().rss)
-        time.sleep(0.005)
+        with suppress(psutil.NoSuchProcess):
+            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children())))
+        time.sleep(0.02)
     if process.returncode:
         raise SystemExit(f"epig {args} failed.")
     return time.perf_counter() - start, peak / 2**20

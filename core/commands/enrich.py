@@ -1,21 +1,13 @@
 """`epig enrich`: one prompt, or a file of them."""
 
 import argparse
-import json
-import sys
-from collections.abc import Iterator
-from itertools import tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from ...errors import EpigError
 from ...lexicon.table import Row, read_lines, read_table
-from ..emotion import Target, as_target
+from ..emotion import as_target
 from ..selection.limits import DEFAULT_K, STRATEGIES
 from .startup import import_spacy
-
-if TYPE_CHECKING:
-    from ..augment import Enrichment
 
 SETTINGS = ["strategy", "k", "lexicon", "intensity", "variation", "keep", "ban", "pipeline"]
 SETTINGS += ["context_words", "phrases", "weight", "replace_clashes"]
@@ -53,10 +45,11 @@ def run(args: argparse.Namespace) -> int:
     if args.emotion is not None:
         as_target(args.emotion)
     import_spacy(args.pipeline)
-    if args.file is None:
-        from ..enrich import enrich
+    from ..enrich import enrich
+    from .enrich_file import enrich_rows, line_of
 
-        _print(enrich(args.prompt, args.emotion, subject=args.subject, **settings), "", args.json)
+    if args.file is None:
+        line_of(enrich(args.prompt, args.emotion, subject=args.subject, **settings), args.json).show()
         return 0
     if args.subject:
         raise EpigError("--subject names the subject of one prompt. Leave it out with --file.")
@@ -65,45 +58,4 @@ def run(args: argparse.Namespace) -> int:
     else:
         lines = enumerate(read_lines(args.file), 1)
         rows = (Row(f"{Path(args.file).name}, prompt {number}", {"prompt": line}, {}) for number, line in lines)
-    return _run_file(rows, args.emotion or "", settings, args.json)
-
-
-def _job(row: Row, emotion: str) -> tuple[str, Target] | EpigError:
-    from ..prompt.roles import check_prompt
-
-    try:
-        check_prompt(row["prompt"])
-        return row["prompt"], as_target(row.get("emotion", emotion))
-    except EpigError as error:
-        return error if row.problem else EpigError(f"{row.where}: {error}")
-
-
-def _run_file(rows: Iterator[Row], emotion: str, settings: dict[str, Any], as_json: bool) -> int:
-    """A bad row fails alone, and keeps its line in the output so that the others stay in step with the input."""
-    from ..enrich import enrich_many
-
-    jobs, ahead = tee((row, _job(row, emotion)) for row in rows)
-    results = enrich_many((job for _, job in ahead if not isinstance(job, EpigError)), **settings)
-    total = failed = 0
-    for row, job in jobs:
-        total += 1
-        if isinstance(job, EpigError):
-            failed += 1
-            print(f"epig: {job}", file=sys.stderr)
-            print(json.dumps({"prompt": row.cells.get("prompt"), "error": str(job)}) if as_json else "")
-        else:
-            _print(next(results), f"{row.where}: ", as_json)
-    if not total:
-        raise EpigError("The file holds no prompts. Add some.")
-    if failed:
-        print(f"epig: {failed:,} of {total:,} rows failed.", file=sys.stderr)
-    return int(failed > 0)
-
-
-def _print(result: "Enrichment", where: str, as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(vars(result), default=vars))
-        return
-    print(result.enriched)
-    for note in result.notes:
-        print(f"{where}{note}", file=sys.stderr)
+    return enrich_rows(rows, args.emotion or "", settings, args.json)

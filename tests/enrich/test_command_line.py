@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from epig import enrich
+from epig import enrich, enrich_many
 from epig.core.cli import main
 from epig.lexicon.pool import pack_pool
 
@@ -98,3 +98,14 @@ def test_words(capsys):
     assert nearest == pytest.approx(distances[:5])
     main(["words", "--emotions"])
     assert capsys.readouterr().out.splitlines()[1].split()[:3] == ["joy", "0.85", "0.75"]
+
+
+def test_a_long_file_comes_back_whole_and_in_order_from_the_workers(tmp_path):
+    jobs = [(f"a fox by gate {number}", "joy" if number != 1234 else "jyo") for number in range(3200)]
+    path = tmp_path / "jobs.csv"
+    path.write_text("\n".join(map(",".join, [("prompt", "emotion"), *jobs])), encoding="utf-8")
+    with pytest.raises(subprocess.CalledProcessError) as failure:
+        epig("enrich", "--file", path)
+    expected = [result.enriched for result in enrich_many(job for job in jobs if job[1] == "joy")]
+    assert failure.value.stdout.splitlines() == [*expected[:1234], "", *expected[1234:]]
+    assert failure.value.stderr.endswith("epig: 1 of 3,200 rows failed.\n")

@@ -1,0 +1,100 @@
+"""`epig enrich --file`: rows in, lines out in the same order, on several cores when there are many."""
+
+import json
+import os
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from functools import partial
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from ...errors import EpigError
+from ...lexicon.table import Row
+from ..augment import Enrichment
+from ..emotion import Target, as_target
+from ..enrich import CHUNK, enrich_many
+from ..prompt.roles import check_prompt
+from .startup import import_spacy
+
+MAX_WORKERS = 4  # each holds its own parser, about 100 MB
+WORTH_WORKERS = 6  # chunks; fewer are done sooner than workers can start on Windows
+
+
+class Line(NamedTuple):
+    output: str
+    messages: list[str]
+    failed: bool = False
+
+    def show(self) -> None:
+        print(self.output)
+        for message in self.messages:
+            print(message, file=sys.stderr)
+
+
+def line_of(result: Enrichment, as_json: bool, where: str = "") -> Line:
+    if as_json:
+        return Line(json.dumps(vars(result), default=vars), [])
+    return Line(result.enriched, [where + note for note in result.notes])
+
+
+def enrich_rows(rows: Iterator[Row], emotion: str, settings: dict[str, Any], as_json: bool) -> int:
+    """Print a line for each row, and return the exit status. A bad row fails alone and keeps its place."""
+    chunks = iter(lambda: list(islice(rows, CHUNK)), [])
+    first = list(islice(chunks, WORTH_WORKERS))
+    if not first:
+        raise EpigError("The file holds no prompts. Add some.")
+    work = partial(_lines, emotion=emotion, settings=settings, as_json=as_json)
+    workers = min(os.cpu_count() or 1, MAX_WORKERS)
+    alone = len(first) < WORTH_WORKERS or workers == 1 or settings["pipeline"]  # a user's pipeline may be large
+    total = failed = 0
+    for lines in map(work, chain(first, chunks)) if alone else _in_workers(work, chain(first, chunks), workers):
+        for line in lines:
+            line.show()
+        total, failed = total + len(lines), failed + sum(line.failed for line in lines)
+    if failed:
+        print(f"epig: {failed:,} of {total:,} rows failed.", file=sys.stderr)
+    return int(failed > 0)
+
+
+def _job(row: Row, emotion: str) -> tuple[str, Target] | str:
+    """The row's prompt and target, or what is wrong with it."""
+    try:
+        check_prompt(row["prompt"])
+        return row["prompt"], as_target(row.get("emotion", emotion))
+    except EpigError as error:
+        return str(error) if row.problem else f"{row.where}: {error}"
+
+
+def _lines(rows: list[Row], emotion: str, settings: dict[str, Any], as_json: bool) -> list[Line]:
+    jobs = [_job(row, emotion) for row in rows]
+    results = enrich_many((job for job in jobs if not isinstance(job, str)), **settings)
+    lines = []
+    for row, job in zip(rows, jobs, strict=True):
+        if isinstance(job, str):
+            output = json.dumps({"prompt": row.cells.get("prompt"), "error": job}) if as_json else ""
+            lines.append(Line(output, [f"epig: {job}"], failed=True))
+        else:
+            lines.append(line_of(next(results), as_json, f"{row.where}: "))
+    return lines
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
+    import_spacy()
+
+
+def _in_workers(
+    work: Callable[[list[Row]], list[Line]], chunks: Iterator[list[Row]], workers: int
+) -> Iterator[list[Line]]:
+    """Unlike the executor's own `map`, this reads only a few chunks ahead."""
+    with ProcessPoolExecutor(workers, initializer=_start_worker) as pool:
+        pending: deque[Future[list[Line]]] = deque()
+        for chunk in chunks:
+            pending.append(pool.submit(work, chunk))
+            if len(pending) > 2 * workers:
+                yield pending.popleft().result()
+        for future in pending:
+            yield future.result()
