@@ -64,6 +64,8 @@ def print_table(labels: list[Label], answers: dict[str, list[Answer]]) -> None:
     print("|---" * (2 + 2 * len(answers)) + "|")
     for title, members in groups.items():
         rows = [at for at, label in enumerate(labels) if label["source"] in members]
+        if not rows:
+            continue
         cells = []
         for found in answers.values():
             cells.append(sum(is_right(found[at][0], labels[at]) for at in rows))
@@ -99,7 +101,7 @@ def count_damaged(prompts: list[str]) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prompts", type=Path)
-    parser.add_argument("--half", choices=("tune", "report"), default="tune")
+    parser.add_argument("--half", choices=("tune", "validation", "report"), default="tune")
     parser.add_argument("--baseline", help="a spaCy pipeline for the root rule")
     parser.add_argument("--pipeline", default="", help="a spaCy pipeline in place of the shipped one")
     parser.add_argument("--errors", action="store_true", help="list the mistakes, and skip the check for damage")

@@ -7,7 +7,8 @@ from .phrases import Phrase
 from .segments import Segments
 from .weights import score
 
-_SURE = 5.0  # Later phrases so seldom beat this score that they are not read.
+_SURE = 4.5  # Later phrases so seldom beat this score that they are not read.
+_SURE_OF_TAG = 7.0  # In a list of tags, a creature often follows a good setting.
 _PATIENCE = 4  # How many more phrases may beat a lesser one.
 
 
@@ -18,6 +19,8 @@ def choose_phrase(segments: Segments) -> Phrase | None:
         waited += best is not None
         if (points := score(features)) > most:
             best, most, waited = phrase, points, 0
-        if most >= _SURE or waited == _PATIENCE:
+            if points >= (_SURE_OF_TAG if "tag" in features else _SURE):
+                break
+        if waited == _PATIENCE:
             break
     return best

@@ -13,6 +13,7 @@ from .framing import is_pictorial
 from .nouns import descriptors, is_first_name, is_modifier, word_class
 from .phrases import Phrase, phrases
 from .segments import Segments
+from .tags import INCIDENTAL, LONGEST_TAG, SORTS, is_character_tag, is_list, tag_features, tag_sort
 
 # From the least like a subject to the most.
 _CLASSES = (
@@ -34,6 +35,7 @@ _ASIDES = [f"asides past {count}" for count in range(3)]
 _CLAUSES = [f"clause past {count}" for count in range(8)]
 _NUMBERS = cues("numbers")
 _GENRES = cues("genre_words")
+_AMBIENCE = cues("ambience")
 _ACTS = cues("acts")
 _QUANTITIES = cues("quantities", "portrayed_parts")
 _STRENGTHS = ("nothing", "vague", "thing", "introduced", "creature")
@@ -55,22 +57,26 @@ class _Sketch(NamedTuple):
 def candidates(segments: Segments) -> Iterator[tuple[Phrase, list[str]]]:
     """Each phrase with its features, in the order written."""
     strongest = rivals = asides = 0
+    listed, prefaced, leader = is_list(segments), False, "nothing"
     for phrase in phrases(segments):
         sketch = _sketch(phrase, segments)
         if phrase.role in ("main", "shown"):
-            yield phrase, _features(phrase, sketch, rivals, _STRENGTHS[strongest])
+            listed = listed and _own_length(phrase.clause.words) <= LONGEST_TAG
+            sort = _tag_sort(phrase, sketch) if listed else ""
+            if sort in INCIDENTAL and not sketch.introduced:
+                sketch = sketch._replace(word_kind="abstract", group="vague")
+            features = _features(phrase, sketch, rivals, _STRENGTHS[strongest])
+            if listed:
+                prefaced = prefaced if rivals else phrase.clause_index > 0
+                length = _own_length(phrase.clause.words[phrase.start : phrase.stop])
+                features += tag_features(sort, leader, prefaced, min(length, 3))
+                leader = max(leader, sort, key=SORTS.index)
+            yield phrase, features
             strongest, rivals = max(strongest, _strength(sketch)), rivals + 1
         else:  # These are seldom the subject, and have weights of their own.
             facts = ("any", sketch.group, f"after {_STRENGTHS[strongest]}", f"link {sketch.link}")
             yield phrase, [f"{phrase.role} {fact}" for fact in facts] + _RIVALS[:rivals] + _ASIDES[:asides]
             asides += phrase.role != "frame"
-
-
-def is_character_tag(phrase: Phrase, segments: Segments) -> bool:
-    r"""Booru tags give a character's series in escaped parentheses: "saber \(fate\)"."""
-    end = phrase.clause.spans[-1][1]
-    tagged = segments.text[end : end + 2].lstrip(" _")[:1] == "~"
-    return tagged and phrase.content[-1] == len(phrase.clause.words) - 1 and phrase.clause.words[0] not in DETERMINERS
 
 
 def _sketch(phrase: Phrase, segments: Segments) -> _Sketch:
@@ -131,11 +137,26 @@ def _features(phrase: Phrase, sketch: _Sketch, rivals: int, rival: str) -> list[
         features += (f"frame {frame}", f"frame {frame} after {rival}")
     if word_kind in ("abstract", "unknown", "scene") and noun in word_lists()["mostly_verbs"]:
         features.append("verb")
+    if words[phrase.content[0]] in _AMBIENCE:
+        features.append(f"ambience {opening} {goes_on}")
     if is_style(noun):
         features.append(f"depictable {opening}")
     if not _ACTS.isdisjoint(words[phrase.start : phrase.stop + 1]):
         features.append("acting")
     return features
+
+
+def _own_length(words: list[str]) -> int:
+    """How many of the words are not of the kind that EPIG adds."""
+    added = descriptors()
+    return len(words) if added.isdisjoint(words) else sum(word not in added and word != "," for word in words)
+
+
+def _tag_sort(phrase: Phrase, sketch: _Sketch) -> str:
+    if sketch.group == "named":
+        return "name"
+    pictorial = sketch.ending in ("medium", "style", "genre")
+    return tag_sort(phrase.clause.texts[phrase.content[-1]], sketch.word_kind, pictorial)
 
 
 def _strength(sketch: _Sketch) -> int:

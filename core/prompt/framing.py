@@ -13,7 +13,8 @@ _QUANTITIES = cues("quantities")
 _NUMBERS = cues("numbers")
 _ACTS = cues("acts")
 _PARTS = cues("portrayed_parts")
-_SCENES = frozenset({"scene", "setting", "tableau"})
+_ALSO_PICTURES = cues("pictures")
+_SCENES = frozenset({"moment", "scene", "setting", "tableau"})
 _TOPICS = frozenset({"subject", "character", "point"})
 _PICTURES = MEDIA - {"up", "scene"}
 _SELF_SUFFICIENT = ANIMATE | {"scene"}
@@ -32,7 +33,7 @@ def frames(words: list[str], start: int, stop: int, content: list[int], skip: se
     if is_style(last) or stop - 1 in skip:
         return words[stop] == "of" or word_class(words[content[-1]]) not in ANIMATE
     rest = words[stop + 1 : stop + 3]
-    if last in word_lists()["pictures"] and words[stop] == "of":
+    if words[stop] == "of" and (last in word_lists()["pictures"] or last in _ALSO_PICTURES):
         return True
     if last[:5] in ("portr", "illus", "photo", "paint") and word_class(last) is None:
         return True  # A misspelt medium.

@@ -100,7 +100,7 @@ def _in_clause(clause: Tokens, index: int) -> Iterator[Phrase]:
             if role in ("main", "shown") and settled and not (empty or pictorial):
                 return
         only_media = pictorial or (empty and only_media)
-        leads_on = following in ("with", "from", "as", "for") and empty and bool(last)
+        leads_on = following in ("with", "from", "as", "for", "between") and empty and bool(last)
         frame = last if leads_on and last in ("portrait", "selfie") else frame if empty else ""
         relative = following in ("where", "there") or (following == "which" and not last)
         if leads_on or relative or (following in COPULAS and (empty or role == "setting") and last):

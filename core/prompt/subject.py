@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from ...lexicon.wordnet import noun_class
 from .content import DETERMINERS
 from .cues import cues
-from .evidence import is_character_tag
 from .heads import POSSESSIVES, head_of
 from .kinds import Kind, kind_of
 from .nouns import is_modifier, word_class
 from .parser import Parse, parse
 from .phrases import PRONOUNS, Phrase
 from .segments import Segments
+from .tags import is_character_tag
 
 _COUNT_TAG = re.compile(
     r"\b(?:[1-9]\+?|multiple[ _])(?:girl|boy|other|woman|women|man|men)s?\b(?!-)|\b1 (?:girl|boy)(?= *(?:,|$))"

@@ -63,6 +63,16 @@ SUBJECTS = [
     ("the king's horse", "horse", "animal"),
     ("a round, brown plate", "plate", "object"),
     ("<lora:old_man:1> // a dog\na teapot", "teapot", "object"),
+    ("score_9, source_furry, anthro, male, wolf, grey fur, hoodie", "wolf", "animal"),
+    ("blue sky, white clouds, sunny day, hot air balloon", "balloon", "object"),
+    ("graveyard, fog, full moon, werewolf howling", "werewolf", "animal"),
+    ("angel wings, halo, white robe, seraph, clouds", "seraph", "person"),
+    ("bzl-wool, knitted, house, chimney", "house", "scene"),
+    ("Kodak Portra 400, light leaks, faded, roadside motel", "motel", "scene"),
+    ("masterpiece, emilia, silver hair, white dress", "emilia", "person"),
+    ("best quality, medieval town, river, horses", "town", "scene"),
+    ("A tender moment between a farmer and his calf.", "farmer", "person"),
+    ("graffiti of a rocket on a brick wall", "rocket", "object"),
 ]
 
 
