@@ -7,8 +7,8 @@ from .phrases import Phrase
 from .segments import Segments
 from .weights import score
 
-_SURE = 4.5  # Later phrases so seldom beat this score that they are not read.
-_SURE_OF_TAG = 7.0  # In a list of tags, a creature often follows a good setting.
+_SURE = 4.0  # Later phrases so seldom beat this score that they are not read.
+_SURE_OF_TAG = 6.5  # In a list of tags, a creature often follows a good setting.
 _PATIENCE = 4  # How many more phrases may beat a lesser one.
 
 

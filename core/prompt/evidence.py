@@ -57,11 +57,11 @@ class _Sketch(NamedTuple):
 def candidates(segments: Segments) -> Iterator[tuple[Phrase, list[str]]]:
     """Each phrase with its features, in the order written."""
     strongest = rivals = asides = 0
-    listed, prefaced, leader = is_list(segments), False, "nothing"
+    listed, prefaced, leader = True, False, "nothing"
     for phrase in phrases(segments):
         sketch = _sketch(phrase, segments)
         if phrase.role in ("main", "shown"):
-            listed = listed and _own_length(phrase.clause.words) <= LONGEST_TAG
+            listed = listed and _own_length(phrase.clause.words) <= LONGEST_TAG and (rivals > 0 or is_list(segments))
             sort = _tag_sort(phrase, sketch) if listed else ""
             if sort in INCIDENTAL and not sketch.introduced:
                 sketch = sketch._replace(word_kind="abstract", group="vague")
