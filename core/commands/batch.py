@@ -64,7 +64,6 @@ def run(args: argparse.Namespace) -> int:
         if args.score and not host.has_epig:
             say("The server has no EPIG nodes, so the images are not scored. Install the pack there to score them.")
             workflow = _workflow(args, score=False)
-        import_spacy(args.pipeline)
         plan, rejected = plan_table(args.jobs, workflow, defaults, _settings(args))
         for row in rejected:
             failures.add(row["id"], row["error"])
@@ -100,6 +99,7 @@ def _check_defaults(defaults: Json, workflow: Workflow) -> None:
     if "emotion" in defaults:
         as_target(defaults["emotion"])
     if workflow.text_node is None:
+        import_spacy(defaults.get("pipeline"))
         enrich("a cat", "joy", **{name: value for name, value in defaults.items() if name not in ("emotion", "seed")})
     elif files := [name for name in ("lexicon", "pipeline") if name in defaults]:
         raise EpigError(f"This workflow's own EPIG nodes enrich on the server. Choose the {files[0]} in them instead.")
