@@ -9,11 +9,11 @@ from itertools import product
 from pathlib import Path
 
 from ...errors import EpigError
-from ...lexicon.table import read_lines, read_table
 from ..emotion import PROTOTYPES
 from ..enrich import enrich
 from ..prompt.insertion import insert
 from ..prompt.roles import Roles, decompose_many
+from ..prompt_file import read_prompt_rows
 from .expansions import load_expansions
 from .graph import Loader, Sampling, Workflow, checkpoint_name, text_to_image
 from .plan import Json, Plan, group_jobs
@@ -46,10 +46,7 @@ def paper_prompts() -> list[str]:
 
 def read_prompts(path: Path) -> list[str]:
     """A text file with a prompt on each line, or a table with a `prompt` column."""
-    if path.suffix.lower() == ".txt":
-        prompts = _distinct(read_lines(path))
-    else:
-        prompts = _distinct(row["prompt"] for row in read_table(path, ["prompt|prompts|base_prompt"]))
+    prompts = _distinct(row["prompt"] for row in read_prompt_rows(path, ["prompt|prompts|base_prompt"]))
     if not prompts:
         raise EpigError(f"{path.name} holds no prompts. Write one on each line.")
     return prompts

@@ -9,10 +9,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ...errors import EpigError, quoted
-from ...lexicon.table import Row, read_lines, read_table
+from ...lexicon.table import Row
 from ..emotion import as_target
 from ..enrich import Enrichment, enrich, enrich_many
 from ..prompt.roles import check_prompt
+from ..prompt_file import is_table, read_prompt_rows
 from .graph import Workflow
 from .plan import Json, Plan, group_jobs
 from .row_options import OPTIONS
@@ -73,13 +74,10 @@ def _errors(row: Json) -> Json:
 
 
 def _read(path: Path, defaults: Json) -> Iterator[Row]:
-    if path.suffix.lower() != ".txt":
-        required = ["prompt"] if "emotion" in defaults else ["prompt", "emotion"]
-        return read_table(path, required, ["emotion", "seed", *OPTIONS])
-    if "emotion" not in defaults:
+    if "emotion" not in defaults and not is_table(path):
         raise EpigError(f"{path.name} is read as a prompt on each line. Add --emotion, or save a table as .csv.")
-    lines = enumerate(read_lines(path), start=1)
-    return (Row(f"{path.name}, prompt {number}", {"prompt": line.strip()}, {}) for number, line in lines)
+    required = ["prompt"] if "emotion" in defaults else ["prompt", "emotion"]
+    return read_prompt_rows(path, required, ["emotion", "seed", *OPTIONS])
 
 
 def _labels(row: Row, workflow: Workflow, defaults: Json) -> Json:

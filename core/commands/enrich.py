@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from ...errors import EpigError
-from ...lexicon.table import Row, read_lines, read_table
 from ..emotion import as_target
+from ..prompt_file import is_table, read_prompt_rows
 from ..selection.limits import DEFAULT_K, STRATEGIES
 from .startup import import_spacy
 
@@ -18,7 +18,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("prompt", nargs="?", metavar="PROMPT")
     source.add_argument(
-        "--file", metavar="JOBS", help=".csv or .jsonl with prompt and emotion columns, or .txt with a prompt a line"
+        "--file",
+        type=Path,
+        metavar="JOBS",
+        help=".csv or .jsonl with prompt and emotion columns, or .txt with a prompt a line",
     )
     add("--emotion", metavar="TEXT", help="such as sadness, '70%% joy + 30%% calm' or '0.8, 0.3'; fills empty cells")
     add("--strategy", choices=STRATEGIES, default=STRATEGIES[0], help="default: %(default)s")
@@ -39,8 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     settings = {name: getattr(args, name) for name in SETTINGS}
-    is_table = args.file is not None and Path(args.file).suffix.lower() != ".txt"
-    if args.emotion is None and not is_table:
+    if args.emotion is None and not (args.file and is_table(args.file)):
         raise EpigError("No emotion was given. Add --emotion, as in --emotion joy.")
     if args.emotion is not None:
         as_target(args.emotion)
@@ -53,9 +55,5 @@ def run(args: argparse.Namespace) -> int:
         return 0
     if args.subject:
         raise EpigError("--subject names the subject of one prompt. Leave it out with --file.")
-    if is_table:
-        rows = read_table(args.file, ["prompt"] if args.emotion else ["prompt", "emotion"], ["emotion"])
-    else:
-        lines = enumerate(read_lines(args.file), 1)
-        rows = (Row(f"{Path(args.file).name}, prompt {number}", {"prompt": line}, {}) for number, line in lines)
+    rows = read_prompt_rows(args.file, ["prompt"] if args.emotion else ["prompt", "emotion"], ["emotion"])
     return enrich_rows(rows, args.emotion or "", settings, args.json)
