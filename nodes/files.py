@@ -9,6 +9,9 @@ import folder_paths
 from ..errors import EpigError, quoted
 
 KEY = "epig"
+BUILT_IN = "built-in"
+TABLES = (".csv", ".tsv", ".txt", ".jsonl")
+LEXICONS = (*TABLES, ".zip")
 
 
 def register() -> None:
@@ -24,18 +27,28 @@ def folders() -> list[Path]:
 
 
 def choices(suffixes: Collection[str]) -> list[str]:
-    """The names of the files with these endings, for a combo widget."""
+    """For a combo widget: the pack's own data, then the files with these endings."""
     found = (path for folder in folders() for path in folder.glob("*") if path.suffix.lower() in suffixes)
-    return sorted({path.name for path in found})
+    return [BUILT_IN, *sorted({path.name for path in found})]
+
+
+def chosen(name: str) -> Path | None:
+    """The file that one of `choices` stands for, or None for the pack's own data."""
+    return None if name == BUILT_IN else resolve(name)
+
+
+def inner_parts(name: str) -> tuple[str, ...]:
+    """The steps of a name inside some folder, with either kind of slash. Empty if it would lead outside."""
+    parsed = PureWindowsPath(name)
+    return () if parsed.anchor or ".." in parsed.parts or "\0" in name else parsed.parts
 
 
 def resolve(name: str) -> Path:
     """The file or folder of this name. A name that leads outside the folder is refused."""
-    parsed = PureWindowsPath(name)  # reads both kinds of slash
-    if parsed.anchor or ".." in parsed.parts or not parsed.parts or "\0" in name:
+    if not (parts := inner_parts(name)):
         raise EpigError(f"{quoted(name)} is not a name inside ComfyUI's models/{KEY} folder. Put the file there.")
     for folder in folders():
-        if (path := folder.joinpath(*parsed.parts)).exists():
+        if (path := folder.joinpath(*parts)).exists():
             return path
     raise EpigError(f"{quoted(name)} is not in ComfyUI's models/{KEY} folder. Put it there, or choose another.")
 

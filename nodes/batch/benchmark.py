@@ -12,12 +12,8 @@ from comfy_api.latest import io
 from ...core.scoring.models import DEFAULT_MODEL, MODELS
 from ...errors import EpigError
 from .. import files
-from ..prompt.inputs import LEXICON_SUFFIXES, PACK_POOL
 from ..sockets import card
 from .host import describe
-
-BUILT_IN = PACK_POOL
-TABLES = (".csv", ".tsv", ".txt", ".jsonl")
 
 
 class Benchmark(io.ComfyNode):
@@ -62,13 +58,13 @@ class Benchmark(io.ComfyNode):
                 ),
                 io.Combo.Input(
                     "lexicon",
-                    options=[BUILT_IN, *files.choices(LEXICON_SUFFIXES)],
+                    options=files.choices(files.LEXICONS),
                     advanced=True,
                     tooltip="The pack's descriptor pool, or a rating file in models/epig.",
                 ),
                 io.Combo.Input(
                     "expansions",
-                    options=[BUILT_IN, *files.choices(TABLES)],
+                    options=files.choices(files.TABLES),
                     advanced=True,
                     tooltip="The LLM baseline's prompts: the pack's 40, or a table in models/epig with the columns "
                     "base_prompt, emotion and expanded_prompt.",
@@ -140,7 +136,9 @@ class Benchmark(io.ComfyNode):
         from .local import render_pending
 
         sampling = Sampling(**{field.name: options.pop(field.name) for field in fields(Sampling)})
-        design = Design(prompts.splitlines(), lexicon=_file(lexicon), expansions=_file(expansions), **options)
+        design = Design(
+            prompts.splitlines(), lexicon=files.chosen(lexicon), expansions=files.chosen(expansions), **options
+        )
         get_node = cls.hidden.dynprompt.get_node
         wired = get_node(cls.hidden.unique_id)["inputs"]
         loader = trace_loader(get_node, wired["model"], wired["clip"], wired["vae"])
@@ -163,7 +161,3 @@ class Benchmark(io.ComfyNode):
             link={"label": "Download the report", "url": f"/view?{query}"},
         )
         return io.NodeOutput(str(report.html), ui=shown)
-
-
-def _file(name: str) -> Path | None:
-    return None if name == BUILT_IN else files.resolve(name)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict
 from functools import lru_cache
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import folder_paths
@@ -67,8 +67,7 @@ async def _answer(request: Any) -> Any:
 
 def _files_named(name: str) -> list[tuple[Path, bool]]:
     """The files of this name in the model and input folders, and whether each is a model."""
-    parsed = PureWindowsPath(name.removesuffix(" [input]"))
-    if parsed.anchor or ".." in parsed.parts:
+    if not (parts := files.inner_parts(name.removesuffix(" [input]"))):
         return []
     folders = [(folder_paths.get_input_directory(), False)]
     for kind, (paths, _) in folder_paths.folder_names_and_paths.items():
@@ -77,7 +76,7 @@ def _files_named(name: str) -> list[tuple[Path, bool]]:
     found = []
     for folder, is_model in folders:
         with suppress(OSError, ValueError):  # Most text with a dot in it is no file name.
-            if (path := Path(folder, *parsed.parts)).is_file():
+            if (path := Path(folder, *parts)).is_file():
                 found.append((path, is_model))
     return found
 

@@ -7,8 +7,6 @@ from comfy_api.latest import io
 from ...core.selection.limits import DEFAULT_K, GAMMA, MAX_INTENSITY, MAX_K, MAX_WEIGHT, STRATEGIES
 from .. import files
 
-PACK_POOL = "built-in"
-LEXICON_SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".zip")
 ALIASES = ["emotion", "mood", "feeling", "valence", "arousal"]
 EMOTION_HELP = "A name (awe), a mix (70% joy + 30% calm), or valence and arousal from 0 to 1 (0.8, 0.3)."
 
@@ -80,8 +78,8 @@ def choosing(advanced: bool) -> list[Any]:
         ),
         io.Combo.Input(
             "lexicon",
-            options=[PACK_POOL, *files.choices(LEXICON_SUFFIXES)],
-            default=PACK_POOL,
+            options=files.choices(files.LEXICONS),
+            default=files.BUILT_IN,
             optional=True,
             advanced=advanced,
             tooltip="The pack's pool, or a file in models/epig: NRC VAD, Glasgow, Warriner or your own descriptors.",
@@ -139,7 +137,7 @@ def for_core(widgets: dict[str, Any]) -> dict[str, Any]:
     """Widget values as the core takes them: the names of files become paths."""
     settings = dict(widgets)
     if "lexicon" in settings:
-        settings["lexicon"] = None if settings["lexicon"] == PACK_POOL else files.resolve(settings["lexicon"])
+        settings["lexicon"] = files.chosen(settings["lexicon"])
     if name := settings.get("pipeline", "").strip():
         from importlib.metadata import entry_points
 
