@@ -1,7 +1,20 @@
 """How a new user finds the nodes."""
 
+from contextlib import suppress
+
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import TimeoutError, expect
+
+
+def open_search(page):
+    """A page that has only just started can miss a double click, so click again as a user would."""
+    box = page.get_by_role("dialog").get_by_role("combobox")
+    for _ in range(10):
+        page.mouse.dblclick(200, 500)
+        with suppress(TimeoutError):
+            box.wait_for(timeout=10_000)
+            return box
+    pytest.fail("A double click on the canvas does not open the node search.")
 
 
 @pytest.mark.parametrize("word", ["emotion", "mood"])
@@ -10,8 +23,7 @@ def test_searching_finds_every_node(frontend, word):
     nodes = frontend.server.get("/object_info")
     frontend.use("canvas")
     frontend.load_prompt_node()
-    page.mouse.dblclick(200, 500)
-    page.get_by_role("dialog").get_by_role("combobox").fill(word)
+    open_search(page).fill(word)
     for name, node in nodes.items():
         if name.startswith("EPIG_"):
             expect(page.get_by_role("option").filter(has_text=node["display_name"])).to_have_count(1, timeout=60_000)
