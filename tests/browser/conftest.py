@@ -5,7 +5,10 @@ from pathlib import Path
 
 import pytest
 from frontend import open_frontend
+from playwright.sync_api import expect
 from server import Comfy
+
+expect.set_options(timeout=60_000)
 
 # What the page logs with no pack at all: absent user files, and the requests to other sites that its server forbids.
 HOSTS_OWN_ERRORS = re.compile(

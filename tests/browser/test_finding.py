@@ -26,6 +26,6 @@ def test_searching_finds_every_node(frontend, word):
     open_search(page).fill(word)
     for name, node in nodes.items():
         if name.startswith("EPIG_"):
-            expect(page.get_by_role("option").filter(has_text=node["display_name"])).to_have_count(1, timeout=60_000)
+            expect(page.get_by_role("option").filter(has_text=node["display_name"])).to_have_count(1)
     page.keyboard.press("Escape")
-    expect(page.get_by_role("option")).to_have_count(0, timeout=60_000)
+    expect(page.get_by_role("option")).to_have_count(0)

@@ -7,7 +7,6 @@ from frontend import template
 from playwright.sync_api import expect
 
 PROMPT = "EPIG_EmotionPrompt"
-expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(params=["canvas", "vue"])
@@ -28,7 +27,11 @@ def enriched(frontend):
 
 def handle(frontend):
     """Where the point is drawn, as (valence, arousal)."""
-    field, point = (frontend.page.locator(name).first.bounding_box() for name in (".epig-field", ".epig-handle"))
+    expect(frontend.page.locator(".epig-handle").first).to_be_visible()
+    # Both boxes come from one frame, since a result that appears moves the whole pad.
+    field, point = frontend.page.evaluate(
+        "['.epig-field', '.epig-handle'].map((name) => document.querySelector(name).getBoundingClientRect().toJSON())"
+    )
     across = (point["x"] + point["width"] / 2 - field["x"]) / field["width"]
     down = (point["y"] + point["height"] / 2 - field["y"]) / field["height"]
     return pytest.approx((across, 1 - down), abs=0.01)
@@ -53,6 +56,7 @@ def test_dragging_changes_the_prompt_and_undo_takes_it_back(studio):
     expect(page.locator(".epig-where b")).to_have_text("sadness")
     assert emotion(studio) == "sadness"
     assert handle(studio) == (0.2, 0.3)
+    expect(page.locator(".epig-text")).to_have_text(joyful)
 
     sad = enriched(studio)
     assert sad != joyful

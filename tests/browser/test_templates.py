@@ -3,6 +3,7 @@ from urllib.parse import quote
 
 import pytest
 from frontend import template
+from playwright.sync_api import expect
 from server import PACK_FOLDER
 
 NAMES = ["quick_start", "five_nodes", "best_of_n", "emotion_grid", "reference_mood", "benchmark"]
@@ -54,10 +55,11 @@ def test_template_opens_matches_its_twin_and_runs(frontend, name):
     outputs = frontend.run()["outputs"]
     cards = sum(len(output.get("epig", [])) for output in outputs.values())
     panels = frontend.page.locator(".epig-panel")
-    assert frontend.page.locator(".epig-card").count() == cards > 0
+    assert cards > 0
+    expect(frontend.page.locator(".epig-card")).to_have_count(cards)
     assert panels.filter(has=frontend.page.locator(".epig-card")).count() == panels.count()
     assert_tidy(frontend, workflow)
 
     frontend.use("vue")
-    assert frontend.page.locator(".lg-node .epig-card").count() == cards
+    expect(frontend.page.locator(".lg-node .epig-card")).to_have_count(cards)
     assert_tidy(frontend, workflow)

@@ -71,12 +71,21 @@ class Frontend:
         self.settle()
 
     def settle(self):
-        """Wait for a few frames, which is how long nodes take to find their size."""
+        """Wait until no node or panel has moved or changed across a round of the pack's timer and two frames."""
         self.page.evaluate(
             """async () => {
-                for (let frame = 0; frame < 4; frame++) {
-                    app.canvas.setDirty(true, true);
-                    await new Promise(requestAnimationFrame);
+                const parts = () => [...document.querySelectorAll(".lg-node, .epig-panel, .epig-panel > *")];
+                const layout = () => JSON.stringify([
+                    app.graph.nodes.map((node) => [...node.boundingRect]),
+                    parts().map((part) => [part.getBoundingClientRect(), part.textContent]),
+                ]);
+                for (let round = 0, before; before !== (before = layout()); round++) {
+                    if (round === 100) throw new Error("The nodes do not come to rest.");
+                    await new Promise((done) => setTimeout(done, 150)); // SYNC_MS in main.js
+                    for (let frame = 0; frame < 2; frame++) {
+                        app.canvas.setDirty(true, true);
+                        await new Promise(requestAnimationFrame);
+                    }
                 }
             }"""
         )
@@ -161,8 +170,7 @@ class Frontend:
         self.page.mouse.down()
         self.page.mouse.move(*end, steps=3)
         self.page.mouse.up()
-        # The page folds whatever changes in the next 50 ms into the same undo step.
-        self.page.evaluate("new Promise((done) => setTimeout(done, 100))")
+        self.settle()  # Also ends the undo step, into which the page folds the next 50 ms.
 
     def run(self):
         """Press Run, wait until the page has heard the end, and return the history entry."""
