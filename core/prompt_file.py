@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..lexicon.table import Row, read_lines, read_table
-
-
-def is_table(path: Path) -> bool:
-    return path.suffix.lower() != ".txt"
+from ..errors import EpigError
+from ..lexicon.table import NoHeaderError, Row, read_table
 
 
 def read_prompt_rows(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Row]:
-    """A table's rows with these columns, or a row with only a prompt for each line of a text file."""
-    if is_table(path):
-        return read_table(path, required, optional)
-    return (Row(f"{path.name}, prompt {n}", {"prompt": line}, {}) for n, line in enumerate(read_lines(path), 1))
+    """A table's rows. If only prompts are required, a .txt or a pipe that has no header holds one on each line."""
+    try:
+        yield from read_table(
+            path, required, optional, plain=len(required) == 1 and path.suffix.lower() in (".txt", "")
+        )
+    except NoHeaderError as error:
+        if "emotion" not in required:
+            raise
+        raise EpigError(f"{error} If the file holds no emotions, add --emotion.") from error

@@ -93,14 +93,13 @@ def _workflow(args: argparse.Namespace, score: bool) -> Workflow:
 
 
 def _check_defaults(defaults: Json, workflow: Workflow) -> None:
-    """A bad option would fail every row, so it fails once, here."""
-    from ..enrich import enrich
+    from ..batch.enriching import check_settings
 
     if "emotion" in defaults:
         as_target(defaults["emotion"])
     if workflow.text_node is None:
         import_spacy(defaults.get("pipeline"))
-        enrich("a cat", "joy", **{name: value for name, value in defaults.items() if name not in ("emotion", "seed")})
+        check_settings({name: value for name, value in defaults.items() if name not in ("emotion", "seed")})
     elif files := [name for name in ("lexicon", "pipeline") if name in defaults]:
         raise EpigError(f"This workflow's own EPIG nodes enrich on the server. Choose the {files[0]} in them instead.")
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from ...errors import EpigError
 from ..emotion import as_target
-from ..prompt_file import is_table, read_prompt_rows
 from ..selection.limits import DEFAULT_K, STRATEGIES
 from .startup import import_spacy
 
@@ -21,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--file",
         type=Path,
         metavar="JOBS",
-        help=".csv or .jsonl with prompt and emotion columns, or .txt with a prompt a line",
+        help=".csv or .jsonl with prompt, emotion and any option columns, or .txt with a prompt a line",
     )
     add("--emotion", metavar="TEXT", help="such as sadness, '70%% joy + 30%% calm' or '0.8, 0.3'; fills empty cells")
     add("--strategy", choices=STRATEGIES, default=STRATEGIES[0], help="default: %(default)s")
@@ -42,11 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     settings = {name: getattr(args, name) for name in SETTINGS}
-    if args.emotion is None and not (args.file and is_table(args.file)):
+    if args.emotion is None and args.file is None:
         raise EpigError("No emotion was given. Add --emotion, as in --emotion joy.")
     if args.emotion is not None:
         as_target(args.emotion)
     import_spacy(args.pipeline)
+    from ..batch.enriching import check_settings, read_jobs
     from ..enrich import enrich
     from .enrich_file import enrich_rows, line_of
 
@@ -54,6 +54,6 @@ def run(args: argparse.Namespace) -> int:
         line_of(enrich(args.prompt, args.emotion, subject=args.subject, **settings), args.json).show()
         return 0
     if args.subject:
-        raise EpigError("--subject names the subject of one prompt. Leave it out with --file.")
-    rows = read_prompt_rows(args.file, ["prompt"] if args.emotion else ["prompt", "emotion"], ["emotion"])
-    return enrich_rows(rows, args.emotion or "", settings, args.json)
+        raise EpigError("--subject names the subject of one prompt. With --file, add a subject column instead.")
+    check_settings(settings)
+    return enrich_rows(read_jobs(args.file, bool(args.emotion)), args.emotion or "", settings, args.json)

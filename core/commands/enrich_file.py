@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 from ...errors import EpigError
 from ...lexicon.table import Row
 from ..augment import Enrichment
-from ..emotion import Target, as_target
-from ..enrich import CHUNK, enrich_many
-from ..prompt.roles import check_prompt
+from ..batch.enriching import enrich_each, located, options_of
+from ..emotion import as_target
+from ..enrich import CHUNK
 from .startup import import_spacy
 
 MAX_WORKERS = 4  # each holds its own parser, about 100 MB
@@ -59,26 +59,24 @@ def enrich_rows(rows: Iterator[Row], emotion: str, settings: dict[str, Any], as_
     return int(failed > 0)
 
 
-def _job(row: Row, emotion: str) -> tuple[str, Target] | str:
-    """The row's prompt and target, or what is wrong with it."""
-    try:
-        check_prompt(row["prompt"])
-        return row["prompt"], as_target(row.get("emotion", emotion))
-    except EpigError as error:
-        return str(error) if row.problem else f"{row.where}: {error}"
-
-
 def _lines(rows: list[Row], emotion: str, settings: dict[str, Any], as_json: bool) -> list[Line]:
-    jobs = [_job(row, emotion) for row in rows]
-    results = enrich_many((job for job in jobs if not isinstance(job, str)), **settings)
-    lines = []
-    for row, job in zip(rows, jobs, strict=True):
-        if isinstance(job, str):
-            output = json.dumps({"prompt": row.cells.get("prompt"), "error": job}) if as_json else ""
-            lines.append(Line(output, [f"epig: {job}"], failed=True))
-        else:
-            lines.append(line_of(next(results), as_json, f"{row.where}: "))
-    return lines
+    jobs = {}
+    results: dict[int, Enrichment | EpigError] = {}
+    for index, row in enumerate(rows):
+        try:
+            jobs[index] = (row["prompt"], as_target(row.get("emotion", emotion))), options_of(row)
+        except EpigError as error:
+            results[index] = error
+    results.update(zip(jobs, enrich_each(list(jobs.values()), settings), strict=True))
+    return [_row_line(row, results[index], as_json) for index, row in enumerate(rows)]
+
+
+def _row_line(row: Row, result: Enrichment | EpigError, as_json: bool) -> Line:
+    if isinstance(result, Enrichment):
+        return line_of(result, as_json, f"{row.where}: ")
+    message = located(row, result)
+    output = json.dumps({"prompt": row.cells.get("prompt"), "error": message}) if as_json else ""
+    return Line(output, [f"epig: {message}"], failed=True)
 
 
 def _start_worker() -> None:

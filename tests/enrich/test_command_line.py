@@ -5,15 +5,19 @@ import sys
 
 import pytest
 from epig import enrich, enrich_many
+from epig.core.batch.graph import Sampling, checkpoint_loader, text_to_image
+from epig.core.batch.table import plan_table
 from epig.core.cli import main
 from epig.lexicon.pool import pack_pool
 
 HEAVY = {"bs4", "jinja2", "matplotlib", "numpy", "open_clip", "pandas", "scipy", "spacy", "torch"}
 
 
-def epig(*args, python=(), **environment):
+def epig(*args, python=(), stdin=None, **environment):
     command = [sys.executable, *python, "-m", "epig", *args]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | environment, check=True)
+    return subprocess.run(
+        command, input=stdin, capture_output=True, encoding="utf-8", env=os.environ | environment, check=True
+    )
 
 
 def records(capsys):
@@ -61,6 +65,26 @@ def test_files(tmp_path, capsys, name, text):
     ]
 
 
+@pytest.mark.parametrize("text", ["a cat, asleep\n", 'id,prompt\n1,"a cat, asleep"\n', '{"prompt": "a cat, asleep"}\n'])
+def test_a_pipe(text):
+    shown = epig("enrich", "--file", "/dev/stdin", "--emotion", "joy", stdin=text)
+    assert shown.stdout == enrich("a cat, asleep", "joy").enriched + "\n"
+
+
+def test_option_columns_give_the_text_that_a_batch_renders(tmp_path, capsys):
+    prompt, path = "a child and a dog", tmp_path / "jobs.csv"
+    cells = ["0,,,", ",Paper,,", ",,dog,no", ",,,", "9,,,", ",,,maybe", ",,cat,"]
+    lines = ["prompt,emotion,intensity,strategy,subject,phrases", *(f"{prompt},sadness,{each}" for each in cells)]
+    path.write_text("\n".join(lines), encoding="utf-8")
+    options = [{"intensity": 0}, {"strategy": "paper"}, {"subject": "dog", "phrases": False}, {}]
+    expected = [enrich(prompt, "sadness", **{"intensity": 2} | each).enriched for each in options]
+    assert len(set(expected)) == 4
+    assert main(["enrich", "--file", str(path), "--intensity", "2"]) == 1
+    assert capsys.readouterr().out.splitlines() == [*expected, "", "", ""]
+    plan, rejected = plan_table(path, text_to_image(checkpoint_loader("a"), Sampling(), None), {"intensity": 2}, {})
+    assert ([job.values["text"] for job in plan.jobs], [row["id"] for row in rejected]) == (expected, [5, 6, 7])
+
+
 def test_a_bad_row_fails_alone_and_keeps_its_place(tmp_path, capsys):
     path = tmp_path / "jobs.csv"
     path.write_text(f"prompt,emotion\na cat,jyo\na dog,joy\na,b,c\n{'a' * 30000},joy\na fox,calm\n", encoding="utf-8")
@@ -78,6 +102,8 @@ def test_a_bad_row_fails_alone_and_keeps_its_place(tmp_path, capsys):
         (["enrich", "a cat", "--emotion", "joy", "--lexicon", "absent.csv"], "Cannot read the lexicon"),
         (["enrich", "a cat", "--emotion", "joy", "--pipeline", "absent_model"], "absent_model"),
         (["enrich", "--file", "absent.csv"], "Cannot read absent.csv"),
+        (["enrich", "--file", __file__], "add --emotion"),
+        (["enrich", "--file", __file__, "--emotion", "joy", "--k", "99"], "k is 99"),
         (["words", "--emotion", "nan, 1"], "valence is nan"),
     ],
 )

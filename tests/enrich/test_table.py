@@ -3,8 +3,9 @@ import io
 
 import pytest
 from epig import EpigError
+from epig.core.prompt_file import read_prompt_rows
 from epig.lexicon import table
-from epig.lexicon.table import read_lines, read_table
+from epig.lexicon.table import read_table
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -66,7 +67,7 @@ def test_broken_files_name_the_cause(tmp_path, name, data, message):
 
 def test_a_missing_or_huge_file(tmp_path, monkeypatch):
     with pytest.raises(EpigError, match=r"Cannot read .*No such file"):
-        list(read_lines(tmp_path / "absent.txt"))
+        list(read_table(tmp_path / "absent.txt", ["prompt"]))
     monkeypatch.setattr(table, "MAX_BYTES", 10)
     with pytest.raises(EpigError, match="larger than"):
         read(tmp_path, CLEAN)
@@ -87,3 +88,42 @@ def test_what_a_csv_writer_writes_reads_back(tmp_path, prompts, separator, encod
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([("prompt", "seed"), *((prompt, 1) for prompt in prompts)])
     assert read(tmp_path, text.getvalue().encode(encoding)) == [(prompt, 1) for prompt in prompts]
+
+
+@given(st.lists(st.sampled_from(["a cat", "a fox, asleep", "two\nlines", 'a "sign" here', None]), max_size=8))
+def test_an_unclosed_quote_fails_only_its_own_row(tmp_path, prompts):
+    text, expected = io.StringIO("prompt,seed\n"), []
+    text.read()
+    for prompt in prompts:
+        expected.append((f"jobs.csv, line {text.getvalue().count(chr(10)) + 1}", prompt))
+        if prompt is None:
+            text.write('"a harbor, at dawn,1\n')
+        else:
+            csv.writer(text).writerow([prompt, 1])
+    (tmp_path / "jobs.csv").write_bytes(text.getvalue().encode())
+    rows = read_table(tmp_path / "jobs.csv", ["prompt", "seed"])
+    assert [(row.where, None if row.problem else row["prompt"]) for row in rows] == expected
+
+
+@pytest.mark.parametrize(("line", "bad"), [("a cat,1\n", 1), ('a","b\n', 30_001)])
+def test_no_row_is_lost_in_a_long_file_after_an_unclosed_quote(tmp_path, line, bad):
+    (tmp_path / "jobs.csv").write_text('prompt,seed\n"a fox,1\n' + line * 30_000, encoding="utf-8")
+    rows = list(read_table(tmp_path / "jobs.csv", ["prompt", "seed"]))
+    assert (len(rows), sum(bool(row.problem) for row in rows)) == (30_001, bad)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('prompt\temotion\r\n"a fox, ō"\tawe\r\n', [("a fox, ō", "awe")]),
+        ("My jobs\t\r\nid\tPrompt\r\n1\ta fox\r\n", [("a fox", "")]),
+        ("My jobs\nprompt,emotion\na fox,awe\n", [("a fox", "awe")]),
+        ('Prompt\r\n"a fox, asleep"\r\n', [("a fox, asleep", "")]),
+        ('"Dawn" by Monet\nscreen, prompt, 8k\n', [('"Dawn" by Monet', ""), ("screen, prompt, 8k", "")]),
+        ('{"a cat"|a dog}\nprompt\n', [('{"a cat"|a dog}', ""), ("prompt", "")]),
+    ],
+)
+def test_a_txt_is_a_table_only_if_it_has_a_header(tmp_path, text, expected):
+    (tmp_path / "jobs.txt").write_bytes(text.encode("utf-16"))
+    rows = read_prompt_rows(tmp_path / "jobs.txt", ["prompt"], ["emotion"])
+    assert [(row["prompt"], row["emotion"]) for row in rows] == expected
