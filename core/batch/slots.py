@@ -10,6 +10,7 @@ import copy
 import json
 import re
 from collections.abc import Collection, Iterable, Sequence
+from itertools import product
 
 from ...errors import EpigError, quoted
 from .graph import SCORER, Graph, Place, Workflow, ancestry, is_link, links, node, scorer_node
@@ -21,6 +22,7 @@ EMOTION_SOURCES = ("EPIG_EmotionMixer", "EPIG_EmotionPad")
 
 _TEXT = re.compile(r"text(_[gl])?|prompt|user_prompt|clip_[gl]|t5xxl|m?t5xl|llama|bert|qwen\w*")
 _CONDITIONING = re.compile(r"positive|conditioning\w*|cond\d?")
+_HELPER_TEXTS = ("clip_l", "clip_g", "text_l")  # often left empty beside an encoder's main text
 _PLAIN_STRING = ("value", "text", "string", "prompt")
 _SEEDS = ("seed", "noise_seed")
 
@@ -33,10 +35,10 @@ def bind(
     `prompt_inputs` and `seed_inputs`, written as NODE.INPUT, overrule the search.
     """
     graph = copy.deepcopy(graph)
-    savers = _savers(graph)
+    chosen = _named(graph, prompt_inputs)
+    savers = _savers(graph, chosen)
     live = ancestry(graph.__getitem__, savers)
     positive = _positive_texts(graph, live)
-    chosen = _named(graph, prompt_inputs)
     takers = _enrichers(graph, live, positive, chosen)
 
     slots: dict[str, list[Place]] = {"prompt": [], "text": []}
@@ -50,6 +52,8 @@ def bind(
         text_node = _add(graph, node("PreviewAny", source=_final_text(graph, live, positive)))
     else:
         slots["text"] = chosen or _one_text(graph, positive)
+    if not (savers := _showing(graph, savers, slots["prompt"] + slots["text"])):
+        raise EpigError("No image that the workflow saves depends on its prompt. Check its links and --prompt-input.")
     slots["emotion"] = _emotion_slots(graph, live, takers)
     # A scorer of the user's own may choose among images, so it must judge by the row too.
     own = _inputs(graph, _of_type(graph, live, [SCORER]), ["prompt"])
@@ -100,11 +104,20 @@ def _named(graph: Graph, names: Iterable[str]) -> list[Place]:
     return places
 
 
-def _savers(graph: Graph) -> list[str]:
-    """The nodes that save images or, if there are none, those that preview them."""
+def _showing(graph: Graph, savers: Iterable[str], places: Iterable[Place]) -> list[str]:
+    """Those `savers` whose images depend on one of `places`. A source picture is no render."""
+    ids = {id_ for id_, _ in places}
+    return [id_ for id_ in savers if ids & {*ancestry(graph.__getitem__, graph[id_]["inputs"]["images"][:1])}]
+
+
+def _savers(graph: Graph, chosen: list[Place]) -> list[str]:
+    """The nodes that save a prompt's images or, if there are none, those that preview them."""
     taking = [id_ for id_, each in graph.items() if is_link(each["inputs"].get("images"))]
-    for word in ("save", "preview"):
-        if found := [id_ for id_ in taking if word in graph[id_]["class_type"].lower()]:
+    prompts = chosen or _positive_texts(graph, graph) + _inputs(
+        graph, _of_type(graph, graph, PROMPT_TAKERS), ["prompt"]
+    )
+    for candidates, word in product((_showing(graph, taking, prompts), taking), ("save", "preview")):
+        if found := [id_ for id_ in candidates if word in graph[id_]["class_type"].lower()]:
             return found
     raise EpigError("The workflow saves no image. End it with a Save Image node, and export it again.")
 
@@ -140,8 +153,10 @@ def _enrichers(graph: Graph, live: list[str], positive: list[Place], chosen: lis
 
 def _one_text(graph: Graph, places: list[Place]) -> list[Place]:
     """`places`, if they all hold the same plain text; replacing anything else would drop part of a prompt."""
-    places = list(dict.fromkeys(_behind_primitive(graph, place) for place in places))
-    places = [place for place in places if _value(graph, place)] or places
+    texts = {place: _behind_primitive(graph, place) for place in places}
+    written = {id_ for (id_, _), text in texts.items() if _value(graph, text)}
+    spare = [(id_, name) for id_ in written for name in _HELPER_TEXTS]
+    places = list(dict.fromkeys(text for place, text in texts.items() if _value(graph, text) or place not in spare))
     if places == _unlinked(graph, places) and len({json.dumps(_value(graph, place)) for place in places}) == 1:
         return places
     candidates = _unlinked(graph, places)

@@ -95,6 +95,16 @@ def test_the_positive_prompt_and_the_seed_are_found(nodes, places):
             {"good": encoder(["join", 0]), "join": node("StringConcatenate", string_a="a fox", string_b="ink wash")},
             ["join.string_a", "join.string_b"],
         ),
+        (
+            {
+                "good": encoder(""),
+                "style": encoder("oil painting"),
+                "both": node("ConditioningConcat", conditioning_to=["good", 0], conditioning_from=["style", 0]),
+                "sample": sampler(["both", 0]),
+            },
+            ["good.text", "style.text"],
+        ),
+        ({"good": node("CLIPTextEncodeSDXL", text_g="", text_l="oil painting")}, ["good.text_g", "good.text_l"]),
         ({"good": node("OddEncoder", clip=["load", 1], words="a fox")}, ["good.words"]),
     ],
 )
@@ -104,6 +114,31 @@ def test_an_unclear_prompt_lists_the_choices_and_each_works(nodes, choices):
     for choice in choices:
         assert f"--prompt-input {choice} " in str(error.value)
         assert bind(plain(**nodes), None, [choice]).slots["text"] == (tuple(choice.split(".")),)
+
+
+@pytest.mark.parametrize("chosen", [[], ["good.text"]])
+@pytest.mark.parametrize("source", ["PreviewImage", "SaveImage"])
+@pytest.mark.parametrize("render", ["PreviewImage", "SaveImage"])
+def test_a_source_picture_is_no_render(chosen, source, render):
+    graph = plain(
+        photo=node("LoadImage", image="a.png"),
+        before=node(source, images=["photo", 0]),
+        save=node(render, images=["decode", 0]),
+    )
+    assert [saver for saver, _ in bind(graph, "ViT-B/32", chosen).outputs] == ["save"]
+
+
+def test_an_image_of_another_prompt_is_no_render():
+    graph = plain(
+        epig=node("EPIG_EmotionPrompt", prompt="a bottle", emotion="joy"),
+        steered=encoder(["epig", 0]),
+        second=sampler(["steered", 0]),
+        after=node("SaveImage", images=["second", 0]),
+        unused=encoder("spare"),
+    )
+    assert bind(graph, None).outputs == (("after", None),)
+    with pytest.raises(EpigError, match="depends on its prompt"):
+        bind(graph, None, ["unused.text"])
 
 
 def test_epig_nodes_get_the_base_prompt_and_the_emotion():
