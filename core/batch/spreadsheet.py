@@ -1,12 +1,15 @@
-"""Result files that a spreadsheet opens as they were meant, and that are never half written."""
+"""Result files that a spreadsheet opens as they were meant, are never half written, and lose no edits."""
 
 from __future__ import annotations
 
 import csv
+import hashlib
 import io
+import logging
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from numbers import Integral, Real
 from pathlib import Path
 
@@ -19,14 +22,33 @@ _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 
 
 def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
-    """Replace a file in one step. The usual failure is a spreadsheet that holds it open."""
+    """Replace a file in one step, if there is news for it. The usual failure is a spreadsheet that holds it open."""
+    data = text.encode(encoding, "backslashreplace")
+    record = path.with_name(f".{path.name}.sha256")  # of what was last written, to tell the user's edits by
     try:
-        write_whole(path, text.encode(encoding, "backslashreplace"))
+        if path.is_file() and (present := path.read_bytes()):
+            written = record.read_bytes() if record.is_file() else b""
+            if written == _digest(data):
+                return
+            if present != data and _digest(present) != written:
+                _set_aside(path)
+        write_whole(path, data)
+        write_whole(record, _digest(data))
     except OSError as error:
         raise EpigError(
             f"Cannot write {path}: {error.strerror or error}. Close it if another program has it "
             "open, and check that its folder exists, is writable and has room."
         ) from error
+
+
+def _digest(data: bytes) -> bytes:
+    return hashlib.sha256(data).hexdigest().encode("ascii")
+
+
+def _set_aside(path: Path) -> None:
+    names = (path.with_stem(f"{path.stem}-edited-{number}") for number in count(1))
+    kept = path.rename(next(name for name in names if not name.exists()))
+    logging.getLogger(__name__).warning("%s has new results. Your edited copy is kept as %s.", path.name, kept)
 
 
 def write_csv(path: str | Path, rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> None:

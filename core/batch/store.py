@@ -120,7 +120,7 @@ class Store:
         self.token: str = _read_manifest(folder)["token"]
         renders = _finished(folder)
         self._done = set(renders)
-        # Drop a torn line, and renders whose images are gone, before anything is appended.
+        # Drop a torn line, and renders whose images are gone or empty, before anything is appended.
         write_whole(folder / JOURNAL, b"".join(_encode(render) for render in renders.values()))
 
     def pending(self) -> list[Job]:
@@ -203,7 +203,7 @@ def _read_journal(folder: Path) -> dict[str, Json]:
 
 
 def _finished(folder: Path) -> dict[str, Json]:
-    present = {f"images/{path.name}" for path in folder.glob("images/*")}
+    present = {f"images/{path.name}" for path in folder.glob("images/*") if path.is_file() and path.stat().st_size}
     return {
         key: render
         for key, render in _read_journal(folder).items()

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from epig import EpigError
@@ -53,9 +54,10 @@ def test_a_journal_cut_anywhere_resumes_to_the_same_rows(tmp_path_factory, share
     assert contents(folder) == WHOLE
 
 
-def test_a_deleted_image_is_made_again(tmp_path):
+@pytest.mark.parametrize("spoil", [Path.unlink, lambda path: path.write_bytes(b"")])
+def test_a_deleted_or_empty_image_is_made_again(tmp_path, spoil):
     folder, _ = fill(tmp_path, make_plan())
-    (folder / load_run(folder).rows[1]["image"]).unlink()
+    spoil(folder / load_run(folder).rows[1]["image"])
     assert fill(tmp_path, make_plan()) == (folder, ["b"])
     assert contents(folder) == WHOLE
 

@@ -66,7 +66,26 @@ def test_a_failure_keeps_the_old_file(tmp_path):
     write_csv(tmp_path / "out.csv", [{"a": 1}], ["a"])
     with pytest.raises(KeyboardInterrupt):
         write_csv(tmp_path / "out.csv", rows(), ["a"])
-    assert [path.read_text(encoding="utf-8-sig") for path in tmp_path.iterdir()] == ["a\n1\n"]
+    assert [path.read_text(encoding="utf-8-sig") for path in tmp_path.glob("[!.]*")] == ["a\n1\n"]
+
+
+def test_a_users_notes_are_never_lost(tmp_path, caplog):
+    path = tmp_path / "out.csv"
+
+    def write(value):
+        write_csv(path, [{"a": value}], ["a"])
+        return {each.name: each.read_text(encoding="utf-8-sig") for each in tmp_path.glob("*.csv")}
+
+    write(0)
+    assert write(1) == {"out.csv": "a\n1\n"}
+    path.write_bytes(b"a,mine\n1,good")
+    assert write(1) == {"out.csv": "a,mine\n1,good"}
+    assert write(2) == {"out.csv": "a\n2\n", "out-edited-1.csv": "a,mine\n1,good"}
+    assert "out-edited-1.csv" in caplog.text
+    path.write_bytes(b"more")
+    assert write(3) == {"out.csv": "a\n3\n", "out-edited-1.csv": "a,mine\n1,good", "out-edited-2.csv": "more"}
+    path.unlink()
+    assert write(3)["out.csv"] == "a\n3\n"
 
 
 def test_an_unwritable_path_is_explained(tmp_path):
