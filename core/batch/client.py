@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any
-from urllib.parse import unquote, urlencode
+from urllib.parse import quote, unquote, urlencode
 
 import urllib3
 from urllib3.exceptions import HTTPError, LocationParseError, MaxRetryError
@@ -16,7 +18,7 @@ from .plan import Host, Json
 
 CLIENT_ID = "epig"
 _GATEWAY_ERRORS = (429, 502, 503, 504)
-_LISTED_CHOICES = 12
+_LISTED_CHOICES = 80  # enough for every sampler
 
 
 class ServerError(EpigError):
@@ -74,6 +76,14 @@ class Server:
             raise UnansweredError(f"{self.url} answered /prompt with HTTP {response.status}.")
         answer: Json = self._parse("/prompt", response, accept=(200, 400))
         return answer
+
+    def choices(self, class_type: str, name: str) -> list[str]:
+        """What a node's list input offers, if the server says. Its refusals leave long lists out."""
+        with suppress(ServerError, LookupError):
+            inputs = self._json(f"/object_info/{quote(class_type, safe='')}", retries=0)[class_type]["input"]
+            kind, *rest = {**inputs.get("required", {}), **inputs.get("optional", {})}[name]
+            return [str(each) for each in (kind if isinstance(kind, list) else rest[0]["options"])]
+        return []
 
     def queue(self) -> tuple[list[str], list[str]]:
         """The ids of the running prompts and of the waiting ones."""
@@ -140,30 +150,29 @@ class Server:
             raise UnansweredError(f"The connection to {self.url} broke ({error}).") from error
 
 
-def explain_refusal(answer: Json) -> str:
+def explain_refusal(answer: Json, server: Server) -> str:
     """A validation failure of /prompt, a line for each cause."""
     lines = [
-        f"{node['class_type']} (node {node_id}): {_explain(error)}"
+        f"{node['class_type']} (node {node_id}): {_explain(error, node['class_type'], server)}"
         for node_id, node in (answer.get("node_errors") or {}).items()
         for error in node["errors"]
     ]
-    return "ComfyUI refused the workflow. " + "\n".join(lines or [_explain(answer["error"])])
+    return "ComfyUI refused the workflow. " + "\n".join(lines or [_explain(answer["error"], "", server)])
 
 
-def _explain(error: Json | str) -> str:
+def _explain(error: Json | str, class_type: str, server: Server) -> str:
     if isinstance(error, str):
         return error
     info = error.get("extra_info") or {}
-    name = info.get("input_name")
+    name = info.get("input_name", "")
     if error.get("type") == "missing_node_type":
         return f"It has no node type {info.get('class_type')}. Install the pack that provides it."
     if error.get("type") == "required_input_missing":
         return f"its input {name} is not set. Connect or fill it, and export the workflow again."
     if error.get("type") == "value_not_in_list":
-        text = f"the server has no {name} {info.get('received_value')!r}."
-        kind, options = [*(info.get("input_config") or ()), None, None][:2]
-        choices = kind if isinstance(kind, list) else (options or {}).get("options")
-        if choices and len(choices) <= _LISTED_CHOICES:
-            return f"{text} Choose from: {', '.join(map(str, choices))}."
-        return f"{text} Put it there, or choose one from that node's list in ComfyUI."
+        value, choices = str(info.get("received_value")), server.choices(class_type, name)
+        nearest = get_close_matches(value, choices, _LISTED_CHOICES, cutoff=0)
+        more = f" and {len(choices) - len(nearest):,} more" if len(choices) > len(nearest) else ""
+        fix = f"Choose from: {', '.join(nearest)}{more}." if choices else "Choose from that node's list in ComfyUI."
+        return f"the server has no {name} {value!r}. {fix}" + (" Or put that file there." if "." in value else "")
     return ": ".join(str(part) for part in (error.get("message"), error.get("details")) if part)

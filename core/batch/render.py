@@ -90,7 +90,7 @@ class Renderer:
                 for error in node["errors"]
             }
             row_only = blamed and blamed <= self.workflow.places()
-            raise (EpigError if row_only else ServerError)(explain_refusal(answer))
+            raise (EpigError if row_only else ServerError)(explain_refusal(answer, self.server))
         if answer.get("prompt_id") != prompt_id:
             self.server.cancel([answer["prompt_id"]])
             raise ServerError(f"ComfyUI at {self.server.url} is too old for this. Update it.")

@@ -123,7 +123,7 @@ def test_a_workflows_own_epig_nodes_enrich_each_row_once(epig, comfy, template):
             ["--loader", "CheckpointLoaderSimple", "--checkpoint", "absent.ckpt"],
             "no ckpt_name 'absent.ckpt'. Choose from",
         ),
-        (["--sampler", "eular"], "no sampler_name 'eular'"),
+        (["--sampler", "eular"], "no sampler_name 'eular'. Choose from: euler, "),
         (["--loader", "NoSuchLoader"], "no node type NoSuchLoader"),
         (["--loader", "CheckpointLoaderSimple"], "CheckpointLoaderSimple (node 101) failed"),
         (["--name", "../up"], "cannot name a run"),
