@@ -7,6 +7,10 @@ from pathlib import Path
 from ...errors import EpigError
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".avif", ".bmp", ".gif", ".tif", ".tiff")
+RAW = (".dng", ".cr2", ".cr3", ".nef", ".arw", ".raf", ".orf", ".rw2", ".pef", ".srw")
+# Each of these is scored if Pillow reads it, and is otherwise reported, never passed over.
+_RARE = ".heic .heif .hif .jxl .jp2 .jpe .apng .exr .hdr .psd .xcf .kra .svg .tga .dds .qoi .ppm .pgm .pbm .pnm"
+_PICTURES = (*SUFFIXES, *RAW, *_RARE.split())
 
 
 def image_files(name: str | os.PathLike[str]) -> list[Path]:
@@ -20,7 +24,7 @@ def image_files(name: str | os.PathLike[str]) -> list[Path]:
     walk = os.walk(path, onerror=lambda error: found.append(Path(error.filename)))
     for folder, folders, files in walk:
         folders[:] = [child for child in folders if not child.startswith(".")]
-        found += [Path(folder, file) for file in files if file.lower().endswith(SUFFIXES) and not file.startswith(".")]
+        found += [Path(folder, file) for file in files if file.lower().endswith(_PICTURES) and not file.startswith(".")]
     if not found:
         raise EpigError(f"The folder {path} holds no images ({' '.join(SUFFIXES)}). Name one that does.")
     return sorted(found, key=lambda file: (re.sub(r"\d+", lambda number: number[0].zfill(20), str(file)), file))

@@ -11,7 +11,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from torch import Tensor
 
 from ...errors import EpigError
-from .files import image_files
+from .files import RAW, image_files
 
 Picture = Path | Image.Image | Tensor  # a tensor is one image: (row, column, channel)
 
@@ -45,6 +45,8 @@ def as_rgb(picture: Picture) -> Image.Image:
     try:
         if isinstance(picture, Image.Image):
             return _flatten(picture)
+        if picture.suffix.lower() in RAW:  # Pillow would take some for a TIFF, and give their thumbnail
+            raise UnidentifiedImageError
         with picture.open("rb") as file:
             return _flatten(Image.open(file))
     except Exception as error:  # Pillow's decoders raise many kinds on a damaged file
@@ -66,7 +68,7 @@ def as_batch(image: Image.Image) -> Tensor:
 
 def _trouble(error: Exception) -> str:
     if isinstance(error, UnidentifiedImageError):
-        return "it is empty or not in a known image format. Save it as PNG or JPEG"
+        return "it is empty or not in an image format that EPIG reads. Save it as PNG or JPEG"
     if isinstance(error, Image.DecompressionBombError):
         return f"it has more than {2 * (Image.MAX_IMAGE_PIXELS or 0):,} pixels. Scale it down"
     if isinstance(error, OSError) and error.strerror:

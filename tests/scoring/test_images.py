@@ -103,6 +103,18 @@ def test_a_folder_gives_its_visible_images_in_natural_order(tmp_path):
     assert [path.name for path in pictures(tmp_path)] == ["a9.JPG", "a10.png", "c.webp"]
 
 
+@pytest.mark.parametrize("name", ["a.HEIC", "a.jxl", "a.nef"])
+def test_a_picture_in_a_folder_is_never_passed_over(tmp_path, name):
+    Image.new("RGB", (8, 8)).save(tmp_path / "b.tga")
+    (tmp_path / name).write_bytes(b"\0\0\0\x18ftypheic")
+    if name == "a.nef":
+        Image.new("RGB", (8, 8)).save(tmp_path / name, "TIFF")
+    unread, read = pictures(tmp_path)
+    assert as_rgb(read).size == (8, 8)
+    with pytest.raises(EpigError, match=f"{name}: .*Save it as PNG or JPEG"):
+        as_rgb(unread)
+
+
 @pytest.mark.parametrize(
     ("source", "message"),
     [
@@ -113,7 +125,7 @@ def test_a_folder_gives_its_visible_images_in_natural_order(tmp_path):
         (None, "Cannot score NoneType"),
         (b"\x89PNG", "Cannot score bytes"),
         ("", "no such file"),
-        (__file__, "not in a known image format"),
+        (__file__, "not in an image format that EPIG reads"),
     ],
 )
 def test_what_is_no_image_is_named(source, message):
