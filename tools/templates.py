@@ -147,7 +147,6 @@ def five_nodes() -> Template:
         "the pack's defaults. If a mix inserts nothing, turn on **context_words**.",
         CLIP_NOTE,
     )
-    roles = {"roles": "decomposer.roles"}
     inputs = [
         Node("mixer", "EPIG_EmotionMixer", (340, 520), {"joy": 0, "calm": 0, "sadness": 100, "anxiety": 0}),
         Node("decomposer", "EPIG_PromptDecomposer", (340, 320), {"prompt": "a child in a room"}),
@@ -158,13 +157,11 @@ def five_nodes() -> Template:
             "EPIG_VADDescriptorSelector",
             (340, 400),
             {"strategy": "paper"},
-            {"target": "mixer.target", **roles},
+            {"target": "mixer.target", "roles": "decomposer.roles"},
         ),
-        Node(
-            "augmenter", "EPIG_RoleAwareAugmenter", (340, 320), links={**roles, "descriptors": "selector.descriptors"}
-        ),
+        Node("augmenter", "EPIG_RoleAwareAugmenter", (340, 360), links={"descriptors": "selector.descriptors"}),
     ]
-    measured = scorer("mixer.target", "decomposer.prompt", scorer="paper")
+    measured = scorer("augmenter.target", "augmenter.prompt", scorer="paper")
     result = results("Picture and scores", [save("five_nodes", source="augmenter"), measured])
     return Template("mixer", [note, steering("Prompt and emotion", inputs, words), turbo("augmenter"), result])
 

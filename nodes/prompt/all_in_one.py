@@ -36,18 +36,9 @@ class EmotionPrompt(io.ComfyNode):
                 *inputs.choosing(advanced=True),
                 *inputs.inserting(advanced=True),
                 *inputs.parsing(),
-                inputs.rare(
-                    io.Boolean,
-                    "every_combination",
-                    "Lists of different lengths always give every combination. This makes equal ones do so too.",
-                    default=False,
-                ),
+                inputs.every_combination(),
             ],
-            outputs=[
-                *inputs.prompt_outputs(is_output_list=True),
-                TargetSocket.Output("target", is_output_list=True, tooltip="The emotion aimed at, for the scorer."),
-                io.String.Output("prompt", is_output_list=True, tooltip="The prompt as you wrote it, for the scorer."),
-            ],
+            outputs=inputs.prompt_outputs(),
         )
 
     @classmethod

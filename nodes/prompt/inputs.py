@@ -6,6 +6,7 @@ from comfy_api.latest import io
 
 from ...core.selection.limits import DEFAULT_K, GAMMA, MAX_INTENSITY, MAX_K, MAX_WEIGHT, STRATEGIES
 from .. import files
+from ..sockets import TargetSocket
 
 ALIASES = ["emotion", "mood", "feeling", "valence", "arousal"]
 EMOTION_HELP = "A name (awe), a mix (70% joy + 30% calm), or valence and arousal from 0 to 1 (0.8, 0.3)."
@@ -89,6 +90,11 @@ def choosing(advanced: bool) -> list[Any]:
     ]
 
 
+def every_combination() -> Any:
+    tooltip = "Lists of different lengths always give every combination. This makes equal ones do so too."
+    return rare(io.Boolean, "every_combination", tooltip, default=False)
+
+
 def gamma() -> Any:
     tooltip = "The paper's γ. It scales the relevance shown, and never changes which words are chosen."
     return rare(io.Float, "gamma", tooltip, default=GAMMA, min=0.01, max=100.0, step=0.1, round=0.01)
@@ -124,12 +130,15 @@ def inserting(advanced: bool) -> list[Any]:
     ]
 
 
-def prompt_outputs(**settings: Any) -> list[Any]:
+def prompt_outputs() -> list[Any]:
+    """Lists with an item for each result, so that the scorer labels every image rightly."""
     return [
-        io.String.Output("enriched", tooltip="The final prompt, for CLIP Text Encode.", **settings),
+        io.String.Output("enriched", is_output_list=True, tooltip="The final prompt, for CLIP Text Encode."),
         io.String.Output(
-            "negative", tooltip="Words for the opposite feeling. They have no effect at cfg 1.", **settings
+            "negative", is_output_list=True, tooltip="Words for the opposite feeling. They have no effect at cfg 1."
         ),
+        TargetSocket.Output("target", is_output_list=True, tooltip="The emotion aimed at, for the scorer."),
+        io.String.Output("prompt", is_output_list=True, tooltip="The prompt as you wrote it, for the scorer."),
     ]
 
 

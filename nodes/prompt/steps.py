@@ -1,5 +1,6 @@
 """The paper's three steps on a prompt, a node each."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from comfy_api.latest import io
@@ -7,6 +8,7 @@ from comfy_api.latest import io
 from .. import files
 from ..sockets import DescriptorsSocket, RolesSocket, TargetSocket, card
 from . import inputs
+from .combinations import combinations
 
 if TYPE_CHECKING:
     from ...core.emotion import Target
@@ -26,11 +28,11 @@ class PromptDecomposer(io.ComfyNode):
             has_intermediate_output=True,
             inputs=[inputs.prompt(), *inputs.parsing()],
             outputs=[
-                RolesSocket.Output("roles", tooltip="The parsed prompt, for the selector and the augmenter."),
+                RolesSocket.Output("roles", tooltip="The parsed prompt, for the selector."),
                 io.String.Output("subject", tooltip="Who or what carries the emotion."),
                 io.String.Output("stimulus", tooltip="The cause of the emotion, or else the place."),
                 io.String.Output("context", tooltip="The rest of the prompt."),
-                io.String.Output("prompt", tooltip="The prompt as you wrote it, for the scorer."),
+                io.String.Output("prompt", tooltip="The prompt as you wrote it."),
             ],
         )
 
@@ -55,32 +57,49 @@ class VADDescriptorSelector(io.ComfyNode):
             description="Chooses the words that carry a target emotion, by their valence, arousal and dominance.",
             search_aliases=[*inputs.ALIASES, "lexicon", "adjectives"],
             has_intermediate_output=True,
+            is_input_list=True,
             inputs=[
                 TargetSocket.Input("target", tooltip="The emotion to aim at."),
                 RolesSocket.Input("roles", tooltip="The decomposed prompt, so that the words suit it."),
                 *inputs.steering(),
                 *inputs.choosing(advanced=False),
                 inputs.gamma(),
+                inputs.every_combination(),
             ],
             outputs=[
-                DescriptorsSocket.Output("descriptors", tooltip="The words, each with its role and relevance."),
-                io.String.Output("words", tooltip="The same words as text, with commas between."),
+                DescriptorsSocket.Output(
+                    "descriptors", is_output_list=True, tooltip="The words with their roles, and the prompt they suit."
+                ),
+                io.String.Output("words", is_output_list=True, tooltip="The same words as text, with commas between."),
             ],
         )
 
     @classmethod
-    def fingerprint_inputs(cls, lexicon: str | None = None, **_: Any) -> str:
-        return files.fingerprint(lexicon)
+    def fingerprint_inputs(cls, lexicon: Sequence[str | None] = (), **_: Any) -> str:
+        return " ".join(map(files.fingerprint, lexicon))
 
     @classmethod
-    def execute(cls, target: "Target", roles: "Roles", **widgets: Any) -> io.NodeOutput:
+    def execute(
+        cls,
+        target: "list[Target]",
+        roles: "list[Roles]",
+        every_combination: Sequence[bool] = (False,),
+        **widgets: list[Any],
+    ) -> io.NodeOutput:
         from ...core.selection.options import make_options
         from ...core.selection.select import select
 
-        selection = select(roles, target, make_options(**inputs.for_core(widgets)))
-        rows = [[choice.word, choice.role, f"{choice.relevance:.3f}"] for choice in selection.choices]
-        shown = card(table={"columns": ["word", "role", "relevance"], "rows": rows}, notes=selection.notes)
-        return io.NodeOutput(selection, ", ".join(choice.word for choice in selection.choices), ui=shown)
+        chosen = []
+        for job in combinations({"roles": roles, "target": target, **widgets}, pair_equal=not every_combination[0]):
+            parsed, aim = job.pop("roles"), job.pop("target")
+            chosen.append((parsed, select(parsed, aim, make_options(**inputs.for_core(job)))))
+        words = [", ".join(choice.word for choice in selection.choices) for _, selection in chosen]
+        return io.NodeOutput(chosen, words, ui={"epig": [_ranking(selection) for _, selection in chosen]})
+
+
+def _ranking(selection: "Selection") -> dict[str, Any]:
+    rows = [[choice.word, choice.role, f"{choice.relevance:.3f}"] for choice in selection.choices]
+    return {"table": {"columns": ["word", "role", "relevance"], "rows": rows}, "notes": selection.notes}
 
 
 class RoleAwareAugmenter(io.ComfyNode):
@@ -93,21 +112,29 @@ class RoleAwareAugmenter(io.ComfyNode):
             description="Inserts the chosen words where they belong, and leaves the rest of the prompt as it is.",
             search_aliases=[*inputs.ALIASES, "insert"],
             has_intermediate_output=True,
+            is_input_list=True,
             inputs=[
-                RolesSocket.Input("roles", tooltip="The decomposed prompt."),
-                DescriptorsSocket.Input("descriptors", tooltip="The selector's words."),
+                DescriptorsSocket.Input("descriptors", tooltip="The selector's words, with the prompt that they suit."),
                 *inputs.inserting(advanced=False),
             ],
             outputs=[
                 *inputs.prompt_outputs(),
-                io.String.Output("notes", tooltip="What was left out, and why; one note a line."),
+                io.String.Output("notes", is_output_list=True, tooltip="What was left out, and why; one note a line."),
             ],
         )
 
     @classmethod
-    def execute(cls, roles: "Roles", descriptors: "Selection", **switches: Any) -> io.NodeOutput:
+    def execute(cls, descriptors: "list[tuple[Roles, Selection]]", **switches: list[Any]) -> io.NodeOutput:
         from ...core.augment import augment
 
-        result = augment(roles, descriptors, **switches)
-        shown = card(text=result.enriched, spans=result.spans, notes=result.notes)
-        return io.NodeOutput(result.enriched, result.negative, "\n".join(result.notes), ui=shown)
+        jobs = combinations({"descriptors": descriptors, **switches}, pair_equal=True)
+        chosen = [job.pop("descriptors") for job in jobs]
+        results = [augment(roles, selection, **job) for (roles, selection), job in zip(chosen, jobs, strict=True)]
+        return io.NodeOutput(
+            [result.enriched for result in results],
+            [result.negative for result in results],
+            [selection.target for _, selection in chosen],
+            [result.prompt for result in results],
+            ["\n".join(result.notes) for result in results],
+            ui={"epig": [{"text": each.enriched, "spans": each.spans, "notes": each.notes} for each in results]},
+        )

@@ -14,7 +14,7 @@ def paired(**inputs: Sequence[Any] | None) -> list[tuple[Any, ...]]:
         found = ", ".join(f"{name} has {length}" for name, length in lengths.items())
         raise EpigError(
             f"The lists differ in length ({found}), so their items cannot be paired. Give each input one item, or "
-            "one for each batch: connect the target and prompt that come out of the node that enriched the prompts."
+            "one for each batch: connect the target and prompt outputs of Emotion Prompt or Role-Aware Augmenter."
         )
     count = next(iter(lengths.values()), 1)
     return [tuple(items[row % len(items)] for items in lists.values()) for row in range(count)]

@@ -3,6 +3,7 @@
 import io
 import json
 import math
+from itertools import product
 
 import pytest
 from epig import enrich
@@ -24,7 +25,7 @@ def five_nodes(prompt="an owl on a branch", weights=(70, 30, 0, 0), **selector):
         "mix": node("EPIG_EmotionMixer", **dict(zip(("joy", "calm", "sadness", "anxiety"), weights, strict=True))),
         "split": node("EPIG_PromptDecomposer", prompt=prompt),
         "choose": node("EPIG_VADDescriptorSelector", target=["mix", 0], roles=["split", 0], **selector),
-        "insert": node("EPIG_RoleAwareAugmenter", roles=["split", 0], descriptors=["choose", 0]),
+        "insert": node("EPIG_RoleAwareAugmenter", descriptors=["choose", 0]),
     }
 
 
@@ -95,6 +96,43 @@ def test_lists_of_prompts_and_targets(comfy, steps, every_combination, count):
     texts = shown(comfy, graph, ["one", 0])
     assert len(set(texts)) == count
     assert (texts[0], texts[-1]) == (enrich("a cat", "sadness").enriched, enrich("a dog", "joy").enriched)
+
+
+@pytest.mark.parametrize(
+    ("steps", "every_combination", "pairs"),
+    [
+        (4, False, list(product(range(3), range(4)))),
+        (3, False, [(0, 0), (1, 1), (2, 2)]),
+        (3, True, list(product(range(3), range(3)))),
+    ],
+)
+def test_lists_through_the_five_nodes_give_rightly_labelled_scores(comfy, steps, every_combination, pairs):
+    prompts = ["a cat", "a dog", "a lake"]
+    graph = five_nodes(["prompts", 0], every_combination=every_combination) | {
+        **{prompt: node("PrimitiveString", value=prompt) for prompt in prompts},
+        "prompts": node("CreateList", **{f"inputs.input{n}": [prompt, 0] for n, prompt in enumerate(prompts)}),
+        "mix": node("EPIG_EmotionSweep", shape="path", steps=steps, start="sadness", end="joy"),
+    }
+    labels = shown(comfy, graph, ["mix", 1])
+    expected = [enrich(prompts[prompt], labels[target]) for prompt, target in pairs]
+    assert shown(comfy, graph, ["insert", 0]) == [each.enriched for each in expected]
+
+    graph |= {  # A batch of 2 for each final prompt, as a sampler would give.
+        "length": node("StringLength", string=["insert", 0]),
+        "image": node("EmptyImage", width=8, height=8, batch_size=2, color=["length", 0]),
+        "score": node(
+            "EPIG_CLIPAffectScorer",
+            images=["image", 0],
+            target=["insert", 2],
+            prompt=["insert", 3],
+            scorer="paper",
+            model="ViT-B/32",
+        ),
+    }
+    scores = comfy.run(graph)["outputs"]["score"]["scores"]
+    assert [(each["prompt"], each["emotion"]) for each in scores] == [
+        (each.prompt, each.emotion) for each in expected for _ in range(2)
+    ]
 
 
 def saving(prefix):
