@@ -1,78 +1,94 @@
-"""Fit the weights with which core/prompt picks a subject, on the "tune" labels in tools/data.
+"""Train the network with which core/prompt finds a subject, on the "tune" labels in tools/data.
 
-python tools/fit_subjects.py PROMPTS_FOLDER
+python tools/fit_subjects.py PROMPTS_FOLDER --cache lessons.pt
+
+A pretrained language model is fine-tuned on the labels and then answers for many spliced prompts. The shipped network
+learns from both. This needs `transformers`.
 """
 
 from __future__ import annotations
 
 import argparse
+import random
 from collections import Counter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
-from epig.core.prompt.evidence import candidates
-from epig.core.prompt.segments import read_segments
-from epig.core.prompt.subject import count_tag
-from epig.core.prompt.syntax import read_syntax
-from epig.core.prompt.weights import WEIGHTS
-from measure_roles import Label, digest, is_right, read_labels, read_prompts
-from scipy.optimize import minimize
-from scipy.sparse import csr_matrix
+import torch
+from epig.core.prompt.network import NEVER, WEIGHTS
+from subject_examples import Example, batches, read_examples, renamed, spliced, stacked
+from subject_student import Student
+from subject_teacher import Logits, accuracy, answers, label_losses, optimiser, train_teacher
+from torch import Tensor
+from torch.nn import functional
 
-PENALTY = 0.5
-FEWEST_USES = 3
-
-
-class Choice(NamedTuple):
-    """The features of each candidate, and the indices of the right ones."""
-
-    options: list[list[str]]
-    right: list[int]
+SPLICED = 120_000
+RENAMED, STACKED = 12_000, 3_000  # drawn anew for each epoch
+REPEATS = 2  # of each labelled example in an epoch
+EPOCHS = 16
+BATCH = 128
+SOFTNESS = 2.0
 
 
-def phrase_choice(prompt: str, label: Label) -> Choice | None:
-    """The first option is to have no subject. None if no phrase holds a labelled noun."""
-    segments = read_segments(prompt, read_syntax(prompt).mask)
-    found = [] if count_tag(segments) else list(candidates(segments))
-    holding = [
-        (at, phrase.clause_index)
-        for at, (phrase, _) in enumerate(found, 1)
-        if any(is_right(phrase.clause.words[word], label) for word in phrase.content)
-    ]
-    right = [at for at, clause in holding if clause == holding[0][1]] if label["heads"] else [0]
-    return Choice([[], *(features for _, features in found)], right) if found and right else None
+def lessons(examples: dict[str, list[Example]]) -> dict[str, Any]:
+    """All that the teacher hands on: examples with its answers, and a description of each word."""
+    teacher = train_teacher(examples["tune"], examples["validation"])
+    given = examples["tune"] + examples["unlabelled"]
+    counts = Counter(word for example in given for word in {text.lower() for text in example.texts})
+    common = {word for word, count in counts.items() if count > 2}
+    words = sorted(common | {word for word in teacher.tokenizer.vocab if word.isascii() and word.isalpha()})
+    taught = given + list(spliced(examples["tune"], SPLICED, random.Random(0)))
+    return {
+        "words": words,
+        "described": teacher.describe(words),
+        "examples": [tuple(example) for example in taught],
+        "answers": answers(teacher, taught),
+    }
 
 
-def fit(choices: list[Choice]) -> dict[str, float]:
-    """A conditional logit with a ridge penalty."""
-    uses = Counter(name for choice in choices for name in {name for option in choice.options for name in option})
-    columns = {name: at for at, name in enumerate(sorted(name for name in uses if uses[name] >= FEWEST_USES))}
-    options = [option for choice in choices for option in choice.options]
-    cells = [(row, columns[name]) for row, option in enumerate(options) for name in option if name in columns]
-    matrix = csr_matrix((np.ones(len(cells)), tuple(zip(*cells, strict=True))), (len(options), len(columns)))
-    owner = np.repeat(np.arange(len(choices)), [len(choice.options) for choice in choices])
-    right = np.array([at in choice.right for choice in choices for at in range(len(choice.options))])
+def lesson_losses(logits: Logits, taught: list[Tensor]) -> Tensor:
+    """For each example, how far the student's softened answer is from the teacher's."""
+    subject, animate = logits
+    wanted_subject, wanted_animate = torch.nn.utils.rnn.pad_sequence(taught, True, NEVER).unbind(-1)
+    wanted = (wanted_subject.masked_fill(subject == NEVER, NEVER) / SOFTNESS).softmax(1)
+    animacy = functional.binary_cross_entropy_with_logits(animate, wanted_animate.sigmoid(), reduction="none")
+    return SOFTNESS * functional.cross_entropy(subject / SOFTNESS, wanted, reduction="none") + (animacy * wanted).sum(1)
 
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = np.exp(matrix @ weights)
-        total, wanted = np.bincount(owner, odds), np.bincount(owner, odds * right)
-        slope = matrix.T @ (odds / total[owner] - odds * right / wanted[owner])
-        return np.log(total / wanted).sum() + PENALTY * weights @ weights, slope + 2 * PENALTY * weights
 
-    fitted = minimize(loss, np.zeros(len(columns)), jac=True, method="L-BFGS-B").x
-    return {name: round(float(weight), 2) for name, weight in zip(columns, fitted, strict=True) if abs(weight) >= 0.05}
+def train_student(examples: dict[str, list[Example]], taught: dict[str, Any]) -> Student:
+    chance, tune = random.Random(0), examples["tune"]
+    shown = [Example(texts) for texts, _, _ in taught["examples"]]
+    student = Student(taught["words"], taught["described"], {text for example in shown for text in example.texts})
+    step = optimiser(
+        student, 3e-3, EPOCHS * (len(shown) + REPEATS * len(tune) + RENAMED + STACKED) // BATCH + 2 * EPOCHS
+    )
+    for epoch in range(EPOCHS):
+        student.train()
+        labelled = tune * REPEATS + [*renamed(tune, RENAMED, chance), *stacked(tune, STACKED, chance)]
+        plan = [(each, batch) for each in (shown, labelled) for batch in batches(each, BATCH, chance)]
+        for source, batch in chance.sample(plan, len(plan)):
+            chosen = [source[at] for at in batch]
+            logits = student([example.texts for example in chosen])
+            if source is labelled:
+                step(label_losses(logits, chosen).mean())
+            else:
+                step(lesson_losses(logits, [taught["answers"][at] for at in batch]).mean())
+        print(f"student, epoch {epoch + 1}: {accuracy(student.eval(), examples['validation'])}", flush=True)
+    return student
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("prompts", type=Path)
-    by_hash = {digest(prompt): prompt for _, prompt in read_prompts(parser.parse_args().prompts)}
-    labels = read_labels()
-    tune = [(label.get("prompt") or by_hash[label["sha256"]], label) for label in labels if label["half"] == "tune"]
-    weights = fit([choice for prompt, label in tune if (choice := phrase_choice(prompt, label))])
-    WEIGHTS.write_text("".join(f"{name}\t{weight}\n" for name, weight in weights.items()), encoding="utf-8")
-    print(f"{len(weights)} weights from {len(tune)} prompts")
+    parser.add_argument("--cache", type=Path, required=True, help="a file that keeps the teacher's answers")
+    args = parser.parse_args()
+    examples = read_examples(args.prompts)
+    if not args.cache.exists():
+        torch.manual_seed(0)
+        torch.save(lessons(examples), args.cache)
+    torch.manual_seed(0)
+    np.savez_compressed(WEIGHTS, **train_student(examples, torch.load(args.cache)).arrays())
 
 
 if __name__ == "__main__":

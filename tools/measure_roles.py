@@ -35,7 +35,7 @@ def read_prompts(folder: Path) -> Iterator[tuple[str, str]]:
 
 
 def read_labels() -> list[Label]:
-    return read_jsonl(DATA / "subjects.jsonl") + read_jsonl(DATA / "tag_prompts.jsonl")
+    return [label for path in sorted(DATA.glob("*.jsonl")) for label in read_jsonl(path)]
 
 
 def digest(prompt: str) -> str:
@@ -59,7 +59,9 @@ def root_rule(prompts: list[str], pipeline: str) -> Iterator[Answer]:
 
 def print_table(labels: list[Label], answers: dict[str, list[Answer]]) -> None:
     sources = list(dict.fromkeys(label["source"] for label in labels))
-    groups = {"all public prompts": set(sources) - {"tag-prompts"}} | {source: {source} for source in sources}
+    groups = {"all public prompts": set(sources) - {"tag-prompts", "written-prompts"}} | {
+        source: {source} for source in sources
+    }
     print("| Prompts | Count |", *(f"{name}: noun | {name}: animacy |" for name in answers))
     print("|---" * (2 + 2 * len(answers)) + "|")
     for title, members in groups.items():

@@ -17,8 +17,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import spacy
+from epig.core.prompt.content import is_content
 from epig.core.prompt.parser import SHIPPED
-from epig.core.prompt.phrases import phrases
+from epig.core.prompt.phrases import widest_phrase
+from epig.core.prompt.reading import read_opening
 from epig.core.prompt.segments import Tokens, read_segments
 from epig.core.prompt.syntax import read_syntax
 from measure_roles import digest, read_labels, read_prompts
@@ -27,6 +29,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
 
+WINDOWS = 2  # of a clause, whose first nouns are the likeliest subjects
 WIDTH = 64
 ENCODER = {
     "@architectures": "spacy.Tok2Vec.v2",
@@ -76,10 +79,12 @@ def read_clauses(folder: Path) -> dict[str, tuple[Tokens, set[tuple[int, int]]]]
     clauses: dict[str, tuple[Tokens, set[tuple[int, int]]]] = {}
     for _, prompt in read_prompts(folder):
         if digest(prompt) not in held_out:
-            for phrase in phrases(read_segments(prompt, read_syntax(prompt).mask)):
-                if 1 < len(phrase.clause.texts) <= 60:
-                    _, windows = clauses.setdefault(text_of(phrase.clause.texts)[0], (phrase.clause, set()))
-                    windows.add((phrase.start, phrase.start + len(phrase.window())))
+            for clause, at in read_opening(read_segments(prompt, read_syntax(prompt).mask)).places.values():
+                if 1 < len(clause.words) <= 60 and is_content(clause.words[at]):
+                    _, windows = clauses.setdefault(text_of(clause.texts)[0], (clause, set()))
+                    if len(windows) < WINDOWS:
+                        window = widest_phrase(clause, at).window()
+                        windows.add((window[0], window[-1] + 1))
     return clauses
 
 

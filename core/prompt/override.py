@@ -5,17 +5,12 @@ from __future__ import annotations
 import re
 
 from ...errors import EpigError, quoted
-from .content import STYLES, is_content
 from .cues import cues
-from .heads import POSSESSIVES
-from .nouns import is_modifier
-from .phrases import MAX_WORDS, Phrase
+from .phrases import Phrase, widest_phrase
 from .segments import Segments, read_segments
 from .syntax import Span, Syntax
 
-_LEADING = cues("determiners", "numbers", "postdeterminers")
 _PREPOSITIONS = cues("prepositions")
-_LINKS = cues("links")
 
 
 def named_phrase(prompt: str, syntax: Syntax, subject: str) -> tuple[Segments, Phrase]:
@@ -26,12 +21,8 @@ def named_phrase(prompt: str, syntax: Syntax, subject: str) -> tuple[Segments, P
         for clause in segments.clauses() if span else ():
             inside = [at for at, (a, b) in enumerate(clause.spans) if span and a < span[1] and b > span[0]]
             if inside:
-                words = clause.words
-                stop = next((at for at in inside[1:] if words[at] in _PREPOSITIONS), inside[-1] + 1)
-                start = max(inside[0], stop - MAX_WORDS)
-                while start and stop - start < MAX_WORDS and words[start] not in _LEADING and _joins(words, start - 1):
-                    start -= 1
-                return segments, Phrase(clause, start, stop, [stop - 1])
+                stop = next((at for at in inside[1:] if clause.words[at] in _PREPOSITIONS), inside[-1] + 1)
+                return segments, widest_phrase(clause, stop - 1)
     raise EpigError(
         f"The subject {quoted(subject)} is not in the prompt (quotations, comments and LoRA tags do not count). "
         "Type words from the prompt, or leave the subject empty to have it found."
@@ -53,15 +44,3 @@ def _locate(segments: Segments, syntax: Syntax, subject: str) -> Span | None:
             if segments.prompt[start] in "_{[$" and pattern.search(segments.prompt, start, end):
                 return start, end
     return None
-
-
-def _joins(words: list[str], at: int) -> bool:
-    """Whether word `at` belongs to the noun phrase that follows it."""
-    word = words[at]
-    if word in POSSESSIVES:
-        return True
-    if word in _LINKS:
-        return at > 0 and is_modifier(words[at - 1])
-    if word.endswith(("ing", "s")) and at and is_content(words[at - 1]):
-        return False  # A verb: "a man walking dogs".
-    return word in _LEADING or word in STYLES or word.isdigit() or is_modifier(word) or is_content(word)

@@ -29,17 +29,6 @@ class Parse(NamedTuple):
     labels: list[str]
     heads: list[int]
 
-    def with_adjectives(self, places: list[int]) -> Parse:
-        """The parse with an adjective put in at each of the rising `places`."""
-        if not places:
-            return self
-        tags, labels, heads = self
-        for at in places:
-            heads = [head + (head >= at) for head in heads]
-            tags, labels = [*tags[:at], "JJ", *tags[at:]], [*labels[:at], "amod", *labels[at:]]
-            heads.insert(at, at + 1)
-        return Parse(tags, labels, heads)
-
 
 @lru_cache(maxsize=4)
 def _load(pipeline: str) -> Language:

@@ -8,13 +8,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from .choice import choose_phrase
 from .kinds import Kind
+from .network import is_animate, point
 from .override import named_phrase
 from .parser import BATCH
+from .phrases import trimmed, widest_phrase
+from .reading import read_opening
 from .segments import Segments, read_segments
 from .stimulus import Stimulus, find_stimulus
-from .subject import Subject, count_tag, parse_phrases, subject_of
+from .subject import Subject, count_tag, subject_of
 from .syntax import Syntax, read_syntax
 
 NO_SUBJECT = "No subject was found in the prompt. If it has one, name it in the subject field."
@@ -47,18 +49,15 @@ class Roles:
     layout: Layout = field(repr=False, compare=False)
 
 
-def check_prompt(prompt: str) -> None:
-    """Raise EpigError if the prompt is past the limits of length or nesting."""
-    read_syntax(prompt)
-
-
 def decompose(prompt: str, subject: str = "", pipeline: str = "") -> Roles:
     """Find a prompt's roles. `subject` overrules the search; `pipeline` names another spaCy one."""
     if not subject.strip():
         return _decompose_batch([prompt], pipeline)[0]
     syntax = read_syntax(prompt)
     segments, phrase = named_phrase(prompt, syntax, subject)
-    return _roles(syntax, segments, subject_of(phrase, parse_phrases([phrase], pipeline)[0], segments))
+    [phrase] = trimmed([phrase], pipeline)
+    animate = is_animate(phrase.clause.texts[phrase.start : phrase.head + 1])
+    return _roles(syntax, segments, subject_of(phrase, animate, segments))
 
 
 def decompose_many(prompts: Sequence[str], pipeline: str = "") -> list[Roles]:
@@ -84,17 +83,16 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _decompose_batch(prompts: Sequence[str], pipeline: str) -> list[Roles]:
-    pending = []
-    for prompt in prompts:
-        syntax = read_syntax(prompt)
-        segments = read_segments(prompt, syntax.mask)
-        tag = count_tag(segments)
-        pending.append((syntax, segments, tag, None if tag else choose_phrase(segments)))
-    parses = iter(parse_phrases([phrase for *_, phrase in pending if phrase], pipeline))
-    return [
-        _roles(syntax, segments, subject_of(phrase, next(parses), segments) if phrase else tag)
-        for syntax, segments, tag, phrase in pending
-    ]
+    syntaxes = [read_syntax(prompt) for prompt in prompts]
+    segments = [read_segments(prompt, syntax.mask) for prompt, syntax in zip(prompts, syntaxes, strict=True)]
+    subjects = [count_tag(each) for each in segments]
+    readings = {at: read_opening(segments[at]) for at, tag in enumerate(subjects) if not tag}
+    pointers = zip(readings, point([reading.texts for reading in readings.values()]), strict=True)
+    found = {at: pointer for at, pointer in pointers if pointer}
+    phrases = [widest_phrase(*readings[at].places[pointer.at]) for at, pointer in found.items()]
+    for (at, pointer), phrase in zip(found.items(), trimmed(phrases, pipeline), strict=True):
+        subjects[at] = subject_of(phrase, pointer.animate, segments[at])
+    return list(map(_roles, syntaxes, segments, subjects))
 
 
 def _roles(syntax: Syntax, segments: Segments, subject: Subject | None) -> Roles:

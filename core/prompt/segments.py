@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 from ...lexicon.wordnet import word_lists
 from .cues import cues
@@ -40,8 +41,7 @@ _NOT_ARTISTS = frozenset({"day", "night", "candlelight", "moonlight", "firelight
 _LINKS = cues("links", "intensifiers")
 
 
-@dataclass(frozen=True)
-class Tokens:
+class Tokens(NamedTuple):
     """A run of tokens, column by column."""
 
     texts: list[str]
@@ -76,6 +76,10 @@ class Segments:
             ]
             joined = "\n".join(texts)
         return Tokens(texts, joined.lower().split(), spans)
+
+    def has_aside(self, offset: int) -> bool:
+        """Whether escaped parentheses follow the word that ends at `offset`."""
+        return "~" in self.text[offset : offset + 2]
 
     def clause_end(self, offset: int) -> int:
         """The end of the segment at `offset`, or of a later one if its noun comes after a comma."""

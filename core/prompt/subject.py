@@ -1,28 +1,24 @@
-"""Find the subject's noun in its phrase, and the place where adjectives go."""
+"""The subject's place in the prompt, and the place where adjectives go."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...lexicon.wordnet import noun_class
-from .content import DETERMINERS
 from .cues import cues
-from .heads import POSSESSIVES, head_of
 from .kinds import Kind, kind_of
-from .nouns import is_modifier, word_class
-from .parser import Parse, parse
-from .phrases import PRONOUNS, Phrase
+from .nouns import word_class
+from .phrases import Phrase
 from .segments import Segments
-from .tags import is_character_tag
+from .traits import PRONOUNS
 
 _COUNT_TAG = re.compile(
     r"\b(?:[1-9]\+?|multiple[ _])(?:girl|boy|other|woman|women|man|men)s?\b(?!-)|\b1 (?:girl|boy)(?= *(?:,|$))"
 )
 _LEADING = cues("determiners", "numbers", "postdeterminers")
 _NUMBERS = cues("numbers")
-_HEADINGS = cues("headings")
+_POSSESSIVES = ("'s", "'")
 _LARGE_NUMBERS = ("dozen", "hundred", "thousand", "million")
 _UNITS = cues("units")
 
@@ -55,7 +51,7 @@ def opening_of(words: list[str], start: int, head: int) -> int:
             break
         at += 1
     for later in range(at, head):
-        if words[later] in POSSESSIVES and noun_class(f"{words[later - 1]}'s_{words[head]}") is None:
+        if words[later] in _POSSESSIVES and noun_class(f"{words[later - 1]}'s_{words[head]}") is None:
             return opening_of(words, later + 1, head)
     if words[at] == "most" and at + 2 <= head:
         return at + 2
@@ -63,27 +59,11 @@ def opening_of(words: list[str], start: int, head: int) -> int:
     return at + 1 if superlative and at < head else at
 
 
-def parse_phrases(found: Sequence[Phrase], pipeline: str) -> list[Parse]:
-    """Parse each phrase without its adjectives of mood, so that adding some cannot change its noun."""
-    windows = [(phrase.window(), phrase.added()) for phrase in found]
-    runs = [[word for at, word in enumerate(words) if at not in added] if added else words for words, added in windows]
-    return [read.with_adjectives(added) for read, (_, added) in zip(parse(runs, pipeline), windows, strict=True)]
-
-
-def subject_of(phrase: Phrase, parse: Parse, segments: Segments) -> Subject:
-    head = head_of(phrase, parse, segments.prompt)
-    words, spans = phrase.clause.words, phrase.clause.spans
-    start = phrase.start
-    if start > 2 and words[start - 1] == "to" and words[start - 3] in ("a", "an") and is_modifier(words[start - 2]):
-        start -= 3  # "a hard to miss sign"
-    if words[start] not in DETERMINERS:  # "masterpiece portrait young woman" opens at "young".
-        for at in range(start, head):
-            if words[at] in _HEADINGS:
-                start = at + 1
+def subject_of(phrase: Phrase, animate: bool, segments: Segments) -> Subject:
+    (_, words, spans), start, head = phrase
     opening = opening_of(words, start, head)
     bare = opening == 0 and head == len(words) - 1
-    is_tag = "_" in words[head] or words[head] in PRONOUNS or (bare and len(words) <= 2 and len(segments.spans) > 2)
-    kind = kind_of(phrase, head, parse)
-    if bare and kind != "animal" and is_character_tag(phrase, segments):
-        kind, is_tag = "person", True
-    return Subject(spans[start][0], spans[opening][0], *spans[head], kind, is_tag)
+    # An aside names a character's series: "saber \(fate\)".
+    listed = (len(words) <= 2 and len(segments.spans) > 2) or (animate and segments.has_aside(spans[head][1]))
+    is_tag = "_" in words[head] or words[head] in PRONOUNS or (bare and listed)
+    return Subject(spans[start][0], spans[opening][0], *spans[head], kind_of(phrase, animate), is_tag)

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from epig.core.prompt import parser
 from epig.core.prompt.insertion import insert
-from epig.core.prompt.roles import check_prompt, decompose, decompose_many
+from epig.core.prompt.roles import decompose, decompose_many
 from epig.errors import EpigError
 from epig.lexicon.pool import pack_pool
 from epig.lexicon.wordnet import modifiers, noun_class
@@ -61,6 +61,11 @@ SUBJECTS = [
     ("two baseballs on a table", "baseballs", "object"),
     ("a logo for a coffee shop", "logo", "object"),
     ("the king's horse", "horse", "animal"),
+    ("a cold, dark night", "night", "scene"),
+    ("someone cross country skiing in the mountains", "someone", "person"),
+    ("a sick patient in a hospital", "patient", "person"),
+    ("a rubber duck", "duck", "object"),
+    ("walter white breakdancing", "white", "person"),
     ("a round, brown plate", "plate", "object"),
     ("<lora:old_man:1> // a dog\na teapot", "teapot", "object"),
     ("score_9, source_furry, anthro, male, wolf, grey fur, hoodie", "wolf", "animal"),
@@ -142,6 +147,8 @@ def test_words_describe_only_the_picture():
         ("a man walking an old dog", "the dog", "a man walking a sad old dog"),
         ("a hall, by greg rutkowski", "Greg Rutkowski", "a hall, by sad greg rutkowski"),
         ("a man walking dogs", "dogs", "a man walking sad dogs"),
+        ("a lamp and chair", "chair", "a lamp and sad chair"),
+        ("a fire and ice dragon", "dragon", "a sad fire and ice dragon"),
         ("a cathedral and a cat", "cat", "a cathedral and a sad cat"),
         ("a man with a cup of coffee", "cup of coffee", "a man with a sad cup of coffee"),
         ("1girl, black_cat, rain", "black cat", "1girl, black_cat, sad, rain"),
@@ -167,7 +174,7 @@ def test_a_subject_that_is_not_there_is_an_error(subject):
 )
 def test_limits(prompt, message):
     with pytest.raises(EpigError, match=message):
-        check_prompt(prompt)
+        decompose(prompt)
 
 
 def test_prompts_at_the_limits_work():
