@@ -8,6 +8,7 @@ from .emotion import Target
 from .prompt.insertion import insert
 from .prompt.roles import Roles
 from .selection.limits import MAX_WEIGHT
+from .selection.options import check_number
 from .selection.select import Choice, Selection
 
 
@@ -40,6 +41,7 @@ def augment(
     replace_clashes: bool = False,
 ) -> Enrichment:
     """Insert the descriptors. `epig.enrich` describes the switches."""
+    check_number("weight", weight)
     if not 0 < weight <= MAX_WEIGHT:
         raise EpigError(f"The weight is {weight}. Choose above 0 and up to {MAX_WEIGHT:g}; 1 adds no weight syntax.")
     allowed = {"subject": True, "stimulus": context_words, "phrase": phrases}

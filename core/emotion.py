@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 
 from ..errors import EpigError, quoted
 from ..lexicon import shipped
+from ..lexicon.pool import pack_pool
 
 MAX_LENGTH = 1000
 EXAMPLES = "Write a name (awe), a mix (70% joy + 30% calm) or valence and arousal from 0 to 1 (0.8, 0.3)."
@@ -146,6 +147,12 @@ def _known(name: str) -> str:
         return _spellings()[name]
     typical = [each for each in shipped.emotions().values() if name in each.words]
     close = [each.name for each in sorted(typical, key=lambda each: each.words.index(name))]
-    close += [_spellings()[spelling] for spelling in get_close_matches(name, _spellings(), 1)]
+    if word := pack_pool().by_word.get(name):
+        rated = (word.valence, word.arousal, word.dominance)
+        named = named_emotions().values()
+        close.append(
+            min(named, key=lambda each: math.dist(rated, (each.valence, each.arousal, each.dominance or 0))).label
+        )
+    close += [_spellings()[spelling] for spelling in get_close_matches(name, _spellings(), 1, cutoff=0.65)]
     hint = f"Did you mean {quoted(close[0])}?" if close else EXAMPLES
     raise EpigError(f"Unknown emotion {quoted(name)}. {hint} `epig words --emotions` lists the names.")

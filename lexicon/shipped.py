@@ -16,6 +16,7 @@ class NamedEmotion:
     arousal: float
     dominance: float
     words: tuple[str, ...]  # adjectives typical of it; the first is another name for it
+    phrases: tuple[str, ...]  # phrases typical of it
 
 
 def records(name: str) -> list[dict[str, str]]:
@@ -28,7 +29,12 @@ def records(name: str) -> list[dict[str, str]]:
 def emotions() -> dict[str, NamedEmotion]:
     return {
         row["name"]: NamedEmotion(
-            row["name"], float(row["valence"]), float(row["arousal"]), float(row["dominance"]), (*row["words"].split(),)
+            row["name"],
+            float(row["valence"]),
+            float(row["arousal"]),
+            float(row["dominance"]),
+            tuple(row["words"].split()),
+            tuple(filter(None, row["phrases"].split("; "))),
         )
         for row in records("emotions.csv")
     }

@@ -53,12 +53,16 @@ def ruled_out_by(words: Sequence[str], lexicon: Lexicon) -> set[str]:
     return marks
 
 
+def _singulars(text: str) -> tuple[str, ...]:
+    return tuple(word.removesuffix("s") for word in words_of(text))
+
+
 @lru_cache(maxsize=16)
 def _banned_runs(ban: tuple[str, ...]) -> frozenset[tuple[str, ...]]:
-    return frozenset(tuple(words_of(entry)) for entry in ban)
+    return frozenset(map(_singulars, ban))
 
 
 def is_banned(text: str, ban: tuple[str, ...]) -> bool:
-    """Whether a banned word or phrase stands anywhere in the text."""
-    words, runs = tuple(words_of(text)), _banned_runs(ban)
+    """Whether a banned word or phrase, singular or plural, stands anywhere in the text."""
+    words, runs = _singulars(text), _banned_runs(ban)
     return any(words[start:end] in runs for end in range(len(words) + 1) for start in range(end))

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Real
 
 from ...errors import EpigError, quoted
 from ...lexicon.pool import Lexicon
@@ -45,6 +46,8 @@ def make_options(
     if strategy not in STRATEGIES:
         raise EpigError(f"Unknown strategy {quoted(strategy)}. Choose {' or '.join(STRATEGIES)}.")
     k = DEFAULT_K if k is None else k
+    for name, number in (("k", k), ("gamma", gamma), ("intensity", intensity), ("variation", variation)):
+        check_number(name, number)
     if not 1 <= k <= MAX_K or k != int(k):
         raise EpigError(f"k is {k}. Choose a whole number of descriptors from 1 to {MAX_K}.")
     if not 0 < gamma < math.inf:
@@ -62,6 +65,11 @@ def make_options(
         if word in banned:
             raise EpigError(f"{quoted(word)} is both kept and banned. Take it off one list.")
     return Options(strategy, int(k), gamma, load_lexicon(lexicon), intensity, int(variation), kept, banned)
+
+
+def check_number(name: str, value: object) -> None:
+    if not isinstance(value, (int, float, Real)):  # The first two are for speed.
+        raise EpigError(f"{name} must be a number, not the {type(value).__name__} {quoted(value)}.")
 
 
 def _listed(words: Words, name: str) -> tuple[str, ...]:

@@ -6,12 +6,16 @@ from functools import lru_cache
 from ...lexicon.pool import Descriptor, Lexicon, pack_pool
 from ...lexicon.ratings import LexiconLike, load_lexicon
 from ..emotion import EmotionLike, Target, as_target
+from ..prompt.cues import cues
+from ..prompt.nouns import is_modifier
 from ..prompt.roles import Roles
 from . import paper, visual
 from .clashes import Clash, find_clashes, with_replacements
 from .marks import names_of, ruled_out_by
 from .negative import negative_prompt
 from .options import Options
+
+LIFELESS = cues("lifeless")
 
 
 @dataclass(frozen=True)
@@ -51,26 +55,27 @@ def select(roles: Roles, target: Target, options: Options) -> Selection:
         if options.variation:
             notes += ("The paper strategy has no variations.",)
     else:
-        request = visual.Request(lexicon, target, roles.kind, options.k, options.variation, options.ban, kept)
+        lifeless = roles.animate and not LIFELESS.isdisjoint(roles.subject.lower().split())
+        kind = "object" if lifeless else roles.kind
+        request = visual.Request(lexicon, target, kind, options.k, options.variation, options.ban, kept)
         chosen = visual.choose(request, options.count, ruled_out)
     if not kept and not chosen:
         notes += ("The lexicon has no descriptor that suits this target and prompt, and is not banned.",)
     clashes: tuple[Clash, ...] = ()
-    clashing = [word for word in find_clashes(roles.words, target, lexicon) if word not in options.keep]
+    clashing = [word for word in find_clashes(roles, target, lexicon) if word not in options.keep]
     if clashing and not visual.poles(target):
         taken = ruled_out.union(*map(names_of, (*kept, *chosen)))
-        clashes = with_replacements(clashing, target, lexicon, taken, options.ban)
+        clashes = with_replacements(clashing, target, lexicon, taken, options.ban, roles.kind)
     choices = _choices(kept, chosen, target, options.strategy, options.gamma)
     return Selection(target, choices, clashes, negative_prompt(target, roles.animate, ruled_out), notes)
 
 
 @lru_cache(maxsize=1024)
 def _kept(word: str, target: Target, lexicon: Lexicon) -> Descriptor:
-    """A kept word that no lexicon rates is taken to be on target."""
+    """A kept word that no lexicon rates is taken to be on target. Only an adjective can go on the subject."""
     known = lexicon.by_word.get(word) or pack_pool().by_word.get(word)
-    return known or Descriptor(
-        word, target.valence, target.arousal, 0.5, "atmosphere" if " " in word else "being", word
-    )
+    kind = "being" if " " not in word and is_modifier(word) else "atmosphere"
+    return known or Descriptor(word, target.valence, target.arousal, 0.5, kind, word)
 
 
 @lru_cache(maxsize=4096)

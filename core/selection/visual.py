@@ -37,8 +37,9 @@ COST_WEIGHT = 32.0
 RATING_WEIGHT = 32.0
 DOMINANCE_WEIGHT = 1.2
 ADJECTIVE_CARE = 1.5  # the word on the subject must fit more closely than a phrase
-NAME_BONUS = 3.0  # for an adjective typical of the emotion that was named
+NAME_BONUS = 6.0  # for an adjective typical of the emotion that was named
 FAMILY_BONUS = 1.3  # and for every descriptor of such a word's family
+PHRASE_BONUS = 5.0  # for its typical phrases, which stronger ones of a neighbouring emotion would otherwise beat
 VARIETY = 3.0  # the largest random penalty that a variation adds
 
 OPPOSED_SHARE = 0.25  # of each side, for a mix to count as opposed
@@ -112,7 +113,9 @@ def _misfit(words: Catalogue, aim: Target) -> Floats:
     misfit: Floats = np.where(squares[:, 0] + squares[:, 1] > FARTHEST**2, np.inf, RATING_WEIGHT * squares @ weights)
     misfit[words.carrying([BLEND_FAMILY])] += BLEND_PENALTY
     for name, share in aim.parts:
-        naming = [pack_pool().by_word[word] for word in shipped.emotions()[name].words]
+        named = shipped.emotions()[name]
+        naming = [pack_pool().by_word[word] for word in named.words]
+        misfit[words.carrying(f"is:{phrase}" for phrase in named.phrases)] -= PHRASE_BONUS * share
         misfit[words.carrying(f"is:{each.word}" for each in naming)] -= NAME_BONUS * share
         misfit[words.carrying(f"family:{each.family}" for each in naming)] -= FAMILY_BONUS * share
     return misfit
@@ -166,4 +169,12 @@ def _search(request: Request, avoid: frozenset[str]) -> tuple[tuple[Descriptor, 
             sets = [(*sets[parent], index) for parent, index in zip(parents.tolist(), added, strict=True)]
             shifts, spent = new_shifts[parents, picks], new_spent[parents, picks]
             penalties = penalties[parents] + [words.beside(words.descriptors[index]) for index in added]
-    return tuple(words.descriptors[i] for i in sets[0]), frozenset().union(*(words.marks[i] for i in sets[0]))
+    chosen = sets[0] if poles(request.target) else _weak_phrases_first(sets[0], words)
+    return tuple(words.descriptors[i] for i in chosen), frozenset().union(*(words.marks[i] for i in chosen))
+
+
+def _weak_phrases_first(chosen: tuple[int, ...], words: Catalogue) -> tuple[int, ...]:
+    """The read-out saturates, so in this order each step of intensity adds about as much as the last."""
+    phrases = [i for i in chosen if words.descriptors[i].is_phrase]
+    rising = iter(sorted(phrases, key=lambda i: (np.abs(words.shifts[i]).sum(), i)))
+    return tuple(next(rising) if i in phrases else i for i in chosen)

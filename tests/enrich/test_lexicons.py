@@ -40,6 +40,7 @@ def test_every_point_of_the_plane_has_each_kind_nearby(kind):
 def test_the_word_lists_agree_with_each_other():
     assert {tag for each in POOL for tag in each.implies} == {tag for _, tags in shipped.ruled_out() for tag in tags}
     named = {word for each in shipped.emotions().values() for word in each.words}
+    named |= {phrase for emotion in shipped.emotions().values() for phrase in emotion.phrases}
     assert named | {row[0] for row in shipped.expressions()} <= pack_pool().by_word.keys()
 
 

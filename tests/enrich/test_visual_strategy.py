@@ -34,6 +34,7 @@ def content_words(text):
     [
         ("a woman at a bus stop", {"person", "being"}),
         ("an owl on a branch", {"being"}),
+        ("a dead bird", {"mood"}),
         ("a beach", {"scene", "mood"}),
         ("a cup of coffee on a wooden table", {"mood"}),
     ],
@@ -86,6 +87,41 @@ def test_a_clash_is_noted_and_replaced_only_by_the_switch():
     assert "smiling" in enrich("a smiling sloth", "sadness", replace_clashes=True, keep="smiling").enriched
     assert "big frown" in enrich("a man with a big smile", "sadness", replace_clashes=True).enriched
     assert not enrich("a smiling sloth", "joy").notes
+
+
+@pytest.mark.parametrize(
+    ("prompt", "emotion"),
+    [
+        ("a weeping willow", "joy"),
+        ("a man in distressed jeans", "joy"),
+        ("a relaxed fit shirt", "fear"),
+        ("a man, not smiling", "sadness"),
+        ("a man without a smile", "sadness"),
+    ],
+)
+def test_a_word_that_states_no_feeling_is_no_clash(prompt, emotion):
+    assert enrich(prompt, emotion, replace_clashes=True) == enrich(prompt, emotion)
+    assert not enrich(prompt, emotion).notes
+
+
+def test_a_scenes_clashing_word_is_replaced_by_a_mood():
+    result = enrich("a calm lake", "anxiety", replace_clashes=True, k=1)
+    assert POOL[words_of(result.enriched)[-2]].kind == "mood" and "calm" not in result.enriched
+
+
+def test_a_named_emotion_brings_a_phrase_of_its_own():
+    for name in ("disgust", "embarrassment", "nostalgia", "longing", "romance", "envy", "neutral"):
+        assert set(enrich("a man in a room", name).descriptors) & set(shipped.emotions()[name].phrases), name
+
+
+def test_only_a_kept_adjective_goes_on_the_subject():
+    assert enrich("a child", "joy", keep="rain, freckled", k=2).enriched == "a freckled child, rain"
+
+
+@pytest.mark.parametrize("ban", ["texture", "Textures"])
+def test_a_ban_holds_for_singular_and_plural(ban):
+    assert "texture" in enrich("a child", "sadness", intensity=2).enriched
+    assert "texture" not in enrich("a child", "sadness", intensity=2, ban=ban).enriched
 
 
 def test_dominance_tells_anger_from_fear():
@@ -146,6 +182,8 @@ def test_the_negative_prompt_is_the_opposite_feeling_less_what_the_artist_wrote(
         ({"strategy": "best"}, "Unknown strategy 'best'"),
         ({"k": 0}, "k is 0"),
         ({"k": math.nan}, "k is nan"),
+        ({"k": "3"}, "k must be a number, not the str '3'"),
+        ({"weight": None}, "weight must be a number"),
         ({"gamma": -1}, "gamma is -1"),
         ({"intensity": math.nan}, "intensity is nan"),
         ({"variation": -1}, "variation is -1"),
