@@ -135,3 +135,11 @@ def test_a_long_file_comes_back_whole_and_in_order_from_the_workers(tmp_path):
     expected = [result.enriched for result in enrich_many(job for job in jobs if job[1] == "joy")]
     assert failure.value.stdout.splitlines() == [*expected[:1234], "", *expected[1234:]]
     assert failure.value.stderr.endswith("epig: 1 of 3,200 rows failed.\n")
+
+
+def test_workers_leave_each_other_the_cores():
+    script = (
+        "import os, sys; from epig.core.commands import enrich, startup; assert 'numpy' not in sys.modules; "
+        "startup.import_spacy(); print(os.environ['OPENBLAS_NUM_THREADS'])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "1"
