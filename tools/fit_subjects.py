@@ -26,7 +26,7 @@ from torch.nn import functional
 SPLICED = 120_000
 RENAMED, STACKED = 12_000, 3_000  # drawn anew for each epoch
 REPEATS = 2  # of each labelled example in an epoch
-EPOCHS = 16
+EPOCHS = 8
 BATCH = 128
 SOFTNESS = 2.0
 

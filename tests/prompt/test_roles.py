@@ -90,7 +90,9 @@ def test_subject(prompt, head, kind):
 @pytest.mark.parametrize(("prompt", "head", "kind"), SUBJECTS)
 def test_an_enriched_prompt_keeps_its_subject(prompt, head, kind):
     words = ["withdrawn", "teary-eyed", "brooding", "calm"]
-    again = decompose(insert(decompose(prompt), words, ["dim", "cold"], ["soft rain clouds", "sense of danger"]).text)
+    moods, phrases = ["gloomy", "bleak"], ["dreary gray light", "dramatic sense of danger"]
+    assert {*words, *moods, *phrases} <= pack_pool().by_word.keys()
+    again = decompose(insert(decompose(prompt), words, moods, phrases).text)
     assert (again.head, again.kind) == (head, kind)
 
 
