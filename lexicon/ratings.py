@@ -10,9 +10,9 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from ..errors import EpigError, quoted
+from ..tables.reading import Row, read_table
 from .pool import KINDS, Descriptor, Lexicon, pack_pool
 from .shipped import is_blocked
-from .table import Row, read_table
 from .wordnet import modifiers
 
 LexiconLike = str | os.PathLike[str] | Lexicon | None

@@ -39,7 +39,7 @@ def test_an_installed_copy_is_whole_and_runs_the_main_job(source, tmp_path, rout
         run(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
         [package] = tmp_path.glob("*.whl")
     run(*pip, "install", "--no-deps", "--target", site, package)
-    shipped = run("git", "-C", source, "ls-files", "core", "lexicon", "nodes", "workflows").splitlines()
+    shipped = run("git", "-C", source, "ls-files", "core", "lexicon", "nodes", "tables", "workflows").splitlines()
     assert [name for name in shipped if not (site / "epig" / name).is_file()] == []
 
     image = Image.new("RGB", (64, 64), "orange")

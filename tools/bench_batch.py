@@ -20,9 +20,9 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from epig.core.batch.graph import TURBO_CHECKPOINT, Sampling, checkpoint_loader, text_to_image
-from epig.core.batch.store import Picture, load_run, open_store
-from epig.core.batch.table import plan_table, write_results
+from epig.core.comfy.graph import TURBO_CHECKPOINT, Sampling, checkpoint_loader, text_to_image
+from epig.core.runs.batch import plan_table, write_results
+from epig.core.runs.store import Picture, load_run, open_store
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -20,9 +20,9 @@ from typing import Any
 
 import psutil
 from epig import enrich, enrich_many
-from epig.core.batch.benchmark import paper_prompts
+from epig.core.benchmark.design import paper_prompts
 from epig.core.emotion import PROTOTYPES
-from epig.lexicon.table import read_table
+from epig.tables.reading import read_table
 
 HOST_TOOLS = Path(__file__).resolve().parents[1] / "tests/host"
 sys.path.insert(0, str(HOST_TOOLS))

@@ -31,7 +31,7 @@ from epig.core.selection.catalogue import Floats
 from epig.core.selection.visual import ADJECTIVES
 from epig.lexicon import shipped
 from epig.lexicon.pool import Descriptor, Lexicon, pack_pool
-from epig.lexicon.table import read_table
+from epig.tables.reading import read_table
 from tqdm import tqdm
 
 COLUMNS = ("valence_shift", "arousal_shift", "cost")

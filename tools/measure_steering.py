@@ -12,13 +12,13 @@ from pathlib import Path
 import numpy as np
 from epig import enrich
 from epig.core import sweep
-from epig.core.batch.benchmark import NAIVE_WORDS
+from epig.core.benchmark.design import NAIVE_WORDS
 from epig.core.emotion import PROTOTYPES, Target
 from epig.core.prompt.insertion import insert
 from epig.core.prompt.roles import decompose
 from epig.core.scoring.models import MODELS
 from epig.core.scoring.proxy import embed_texts, read_out
-from epig.lexicon.table import read_table
+from epig.tables.reading import read_table
 from numpy.typing import NDArray
 from scipy.stats import spearmanr
 

@@ -1,1 +1,1 @@
-"""One module for each `epig` command."""
+"""The `epig` command: `cli` finds the subcommand, which has a module of its own."""

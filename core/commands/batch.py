@@ -8,16 +8,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...errors import EpigError
-from ..batch import headless
-from ..batch.graph import Workflow, file_names, text_to_image
-from ..batch.plan import Json
-from ..batch.row_options import OPTIONS
-from ..batch.runner import Failures, render_pending, say
-from ..batch.slots import bind
-from ..batch.store import Store, open_store, runs_named
-from ..batch.workflow_file import read_graph
+from ..comfy.binding import bind
+from ..comfy.graph import Json, Workflow, file_names, text_to_image
+from ..comfy.workflow_file import read_graph
 from ..emotion import as_target
+from ..runs.row_options import OPTIONS
+from ..runs.runner import Failures, render_pending, say
+from ..runs.store import Store, open_store, runs_named
 from ..selection.limits import STRATEGIES
+from . import headless
 from .startup import import_spacy
 
 DEFAULTS = ("emotion", "seed", *OPTIONS, "lexicon", "pipeline")
@@ -53,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..batch.table import plan_table, write_results
+    from ..runs.batch import plan_table, write_results
 
     defaults = {name: value for name in DEFAULTS if (value := getattr(args, name, None)) is not None}
     workflow = _workflow(args, args.score)
@@ -93,7 +92,7 @@ def _workflow(args: argparse.Namespace, score: bool) -> Workflow:
 
 
 def _check_defaults(defaults: Json, workflow: Workflow) -> None:
-    from ..batch.enriching import check_settings
+    from ..runs.rows import check_settings
 
     if "emotion" in defaults:
         as_target(defaults["emotion"])

@@ -6,10 +6,10 @@ import argparse
 from pathlib import Path
 
 from ...errors import EpigError
-from ..batch import headless
-from ..batch.graph import file_names
-from ..batch.runner import Failures, render_pending, say
-from ..batch.store import open_store
+from ..comfy.graph import file_names
+from ..runs.runner import Failures, render_pending, say
+from ..runs.store import open_store
+from . import headless
 from .startup import import_spacy
 
 
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..batch.benchmark import Design, plan_benchmark, read_prompts
+    from ..benchmark.design import Design, plan_benchmark, read_prompts
 
     switches = {name: getattr(args, name) for name in ("seeds", "llm", "visual", "ablation", "quick", "clip_model")}
     prompts = read_prompts(args.prompts) if args.prompts else ()
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
         with open_store(args.output, args.name, plan.on_host(host), host.versions) as store:
             render_pending(backend, workflow, host, store, failures)
             if len(failures.reasons) < plan.planned:
-                from ..batch.report import write_report
+                from ..benchmark.report import write_report
 
                 say(write_report(store.folder).summary())
     print(store.folder)

@@ -46,8 +46,8 @@ def run(args: argparse.Namespace) -> int:
     if args.emotion is not None:
         as_target(args.emotion)
     import_spacy(args.pipeline)
-    from ..batch.enriching import check_settings, read_jobs
     from ..enrich import enrich
+    from ..runs.rows import check_settings, read_jobs
     from .enrich_file import enrich_rows, line_of
 
     if args.file is None:

@@ -12,11 +12,11 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from ...errors import EpigError
-from ...lexicon.table import Row
+from ...tables.reading import Row
 from ..augment import Enrichment
-from ..batch.enriching import enrich_each, located, options_of
 from ..emotion import as_target
 from ..enrich import CHUNK
+from ..runs.rows import enrich_each, located, options_of
 from .startup import import_spacy
 
 MAX_WORKERS = 4  # each holds its own parser, about 100 MB

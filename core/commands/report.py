@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..batch.report import write_report
+    from ..benchmark.report import write_report
 
     report = write_report(args.folder)
     print(json.dumps(vars(report), default=str) if args.json else report.summary())

@@ -114,7 +114,7 @@ class Benchmark(io.ComfyNode):
 
     @classmethod
     def validate_inputs(cls, run_name: str | None = None) -> bool | str:
-        from ...core.batch.store import check_name
+        from ...core.runs.store import check_name
 
         try:
             if run_name is not None:  # None: a linked name, which is checked when it is known
@@ -129,10 +129,10 @@ class Benchmark(io.ComfyNode):
     ) -> io.NodeOutput:
         from dataclasses import fields
 
-        from ...core.batch.benchmark import Design, plan_benchmark
-        from ...core.batch.graph import Sampling, file_names, trace_loader
-        from ...core.batch.report import write_report
-        from ...core.batch.store import open_store
+        from ...core.benchmark.design import Design, plan_benchmark
+        from ...core.benchmark.report import write_report
+        from ...core.comfy.graph import Sampling, file_names, trace_loader
+        from ...core.runs.store import open_store
         from .local import render_pending
 
         sampling = Sampling(**{field.name: options.pop(field.name) for field in fields(Sampling)})

@@ -18,7 +18,7 @@ from ... import __version__
 from .. import files
 
 if TYPE_CHECKING:
-    from ...core.batch.plan import Host
+    from ...core.comfy.client import Host
 
 PIECES, PIECE_BYTES = 32, 2**17
 MAX_NAMES = 1000
@@ -36,7 +36,7 @@ def describe(names: Iterable[str]) -> tuple["Host", list[str]]:
     ComfyUI keeps a loaded model for as long as its name stays the same, so a replacement also makes it
     drop its cache before the next prompt.
     """
-    from ...core.batch.plan import Host
+    from ...core.comfy.client import Host
 
     digests, replaced = {}, []
     for name in sorted(names):

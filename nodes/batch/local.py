@@ -21,10 +21,10 @@ from server import PromptServer
 
 import nodes as host_nodes
 
-from ...core.batch.graph import Graph, Workflow, ancestry, is_link
-from ...core.batch.pictures import picture
-from ...core.batch.plan import Job
-from ...core.batch.store import Picture, Store
+from ...core.comfy.graph import Graph, Workflow, ancestry, is_link
+from ...core.runs.pictures import picture
+from ...core.runs.plan import Job
+from ...core.runs.store import Picture, Store
 
 
 def render_pending(workflow: Workflow, loaded: Mapping[tuple[Any, ...], Any], store: Store, node_id: str) -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from epig.core.batch.store import load_run
-from epig.core.cli import main
+from epig.core.commands.cli import main
+from epig.core.runs.store import load_run
 from PIL import Image
 from server import Comfy
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 from epig import enrich
-from epig.core.batch.graph import Sampling, checkpoint_loader, node, text_to_image
-from epig.core.batch.table import plan_table
+from epig.core.comfy.graph import Sampling, checkpoint_loader, node, text_to_image
+from epig.core.runs.batch import plan_table
 from PIL import Image
 from server import free_port, tiny
 

@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 from epig import EpigError, enrich
-from epig.core.batch.benchmark import Design, plan_benchmark, read_prompts
-from epig.core.batch.graph import Sampling, checkpoint_loader
-from epig.core.batch.store import load_run
+from epig.core.benchmark.design import Design, plan_benchmark, read_prompts
+from epig.core.comfy.graph import Sampling, checkpoint_loader
+from epig.core.runs.store import load_run
 from PIL import Image
 from server import CHECKPOINT, ComfyError
 

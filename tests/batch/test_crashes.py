@@ -7,7 +7,7 @@ import time
 
 import pytest
 from distributed import Client, LocalCluster
-from epig.core.batch.store import load_run
+from epig.core.runs.store import load_run
 
 ROWS = [(prompt, emotion, seed) for prompt in ("a cat", "a beach") for emotion in ("joy", "awe") for seed in range(4)]
 _reference = []

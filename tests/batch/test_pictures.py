@@ -3,8 +3,8 @@ import json
 
 import pytest
 from epig import EpigError
-from epig.core.batch.pictures import picture
-from epig.core.batch.plan import Job
+from epig.core.runs.pictures import picture
+from epig.core.runs.plan import Job
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 from epig import EpigError
-from epig.core.batch.graph import Sampling, checkpoint_loader, checkpoint_name, node, text_to_image, trace_loader
-from epig.core.batch.slots import bind
-from epig.core.batch.workflow_file import read_graph, read_loader
+from epig.core.comfy.binding import bind
+from epig.core.comfy.graph import Sampling, checkpoint_loader, checkpoint_name, node, text_to_image, trace_loader
+from epig.core.comfy.workflow_file import read_graph, read_loader
 from hypothesis import given
 from hypothesis import strategies as st
 

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 from epig import EpigError
-from epig.core.batch.plan import Host, Plan, group_jobs
-from epig.core.batch.store import Picture, load_run, open_store
+from epig.core.comfy.client import Host
+from epig.core.runs.plan import Plan, group_jobs
+from epig.core.runs.store import Picture, load_run, open_store
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

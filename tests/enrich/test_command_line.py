@@ -5,9 +5,9 @@ import sys
 
 import pytest
 from epig import enrich, enrich_many
-from epig.core.batch.graph import Sampling, checkpoint_loader, text_to_image
-from epig.core.batch.table import plan_table
-from epig.core.cli import main
+from epig.core.comfy.graph import Sampling, checkpoint_loader, text_to_image
+from epig.core.commands.cli import main
+from epig.core.runs.batch import plan_table
 from epig.lexicon.pool import pack_pool
 
 HEAVY = {"bs4", "jinja2", "matplotlib", "numpy", "open_clip", "pandas", "scipy", "spacy", "torch"}

@@ -3,9 +3,9 @@ import io
 
 import pytest
 from epig import EpigError
-from epig.core.prompt_file import read_prompt_rows
-from epig.lexicon import table
-from epig.lexicon.table import read_table
+from epig.core.runs.prompt_file import read_prompt_rows
+from epig.tables import reading as table
+from epig.tables.reading import read_table
 from hypothesis import given
 from hypothesis import strategies as st
 

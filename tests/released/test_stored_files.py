@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 from epig import enrich
-from epig.core.batch.store import load_run
-from epig.core.cli import main
+from epig.core.commands.cli import main
+from epig.core.runs.store import load_run
 from PIL import Image
 
 RELEASE = Path(__file__).parent / "0.1.0"

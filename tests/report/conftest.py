@@ -5,9 +5,9 @@ from itertools import product
 
 import numpy as np
 import pytest
-from epig.core.batch import plan, store
-from epig.core.batch.benchmark import paper_prompts
+from epig.core.benchmark.design import paper_prompts
 from epig.core.emotion import PROTOTYPES
+from epig.core.runs import plan, store
 from PIL import Image
 
 SCENES = paper_prompts()

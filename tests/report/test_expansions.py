@@ -1,6 +1,6 @@
 import pytest
-from epig.core.batch.benchmark import paper_prompts
-from epig.core.batch.expansions import load_expansions
+from epig.core.benchmark.design import paper_prompts
+from epig.core.benchmark.expansions import load_expansions
 from epig.core.emotion import PROTOTYPES
 from epig.errors import EpigError
 

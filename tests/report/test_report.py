@@ -8,10 +8,10 @@ import sys
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
-from epig.core.batch.report import grids, paper, tables, write_report
-from epig.core.batch.report.frame import to_frame
-from epig.core.batch.store import load_run
-from epig.core.cli import main
+from epig.core.benchmark.report import grids, paper, tables, write_report
+from epig.core.benchmark.report.frame import to_frame
+from epig.core.commands.cli import main
+from epig.core.runs.store import load_run
 from PIL import Image
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")

@@ -2,8 +2,8 @@ import csv
 
 import numpy as np
 import pytest
-from epig.core.batch.spreadsheet import write_csv
 from epig.errors import EpigError
+from epig.tables.writing import write_csv
 from hypothesis import given
 from hypothesis import strategies as st
 

@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from epig.core.batch.report.analysis import CONSTANT, analyse
-from epig.core.batch.report.frame import by_method, to_frame
-from epig.core.batch.report.statistics import compare, correlation, mean
+from epig.core.benchmark.report.analysis import CONSTANT, analyse
+from epig.core.benchmark.report.frame import by_method, to_frame
+from epig.core.benchmark.report.statistics import compare, correlation, mean
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats

@@ -8,7 +8,7 @@ import epig
 import numpy as np
 import pytest
 import torch
-from epig.core.cli import main
+from epig.core.commands.cli import main
 from epig.core.scoring import models, proxy, readout, towers
 from epig.core.scoring.clip import Clip, load_clip
 from epig.core.scoring.score import stream_scores

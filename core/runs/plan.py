@@ -8,29 +8,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-Json = dict[str, Any]
+from ..comfy.client import Host
+from ..comfy.graph import Json
 
 
 def digest(value: object) -> str:
     """A short name for a JSON value that is the same in every process."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode("ascii")).hexdigest()[:20]
-
-
-@dataclass(frozen=True)
-class Host:
-    """A ComfyUI's versions, and digests of the files that a graph names. Without EPIG it has no digests."""
-
-    versions: Json
-    files: dict[str, str]
-
-    @property
-    def has_epig(self) -> bool:
-        return "epig" in self.versions
-
-    def differences(self, other: Host) -> str:
-        """What would make the two give different rows; empty if nothing would."""
-        mine, theirs = ({**host.files, "EPIG's version": host.versions.get("epig")} for host in (self, other))
-        return ", ".join(sorted(name for name in {*mine, *theirs} if mine.get(name) != theirs.get(name)))
 
 
 @dataclass(frozen=True)

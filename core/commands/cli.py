@@ -7,8 +7,8 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from .. import __version__
-from ..errors import EpigError
+from ... import __version__
+from ...errors import EpigError
 
 COMMANDS = {
     "enrich": "add words to a prompt that steer it towards an emotion",
@@ -32,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
         if name in argv[:1]:  # only the command that was asked for is loaded
-            command = import_module(f".commands.{name}", __package__)
+            command = import_module(f".{name}", __package__)
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
     args = parser.parse_args(argv)

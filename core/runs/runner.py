@@ -11,9 +11,9 @@ from typing import Protocol
 from tqdm import tqdm
 
 from ...errors import EpigError
-from .client import Address, Server, ServerError
-from .graph import Workflow
-from .plan import Host, Job
+from ..comfy.client import Address, Host, Server, ServerError
+from ..comfy.graph import Workflow
+from .plan import Job
 from .render import Outcome, Renderer
 from .store import Store
 

@@ -13,8 +13,8 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import product
 
 from ...errors import EpigError, quoted
+from ..runs.row_options import NODE_OPTIONS
 from .graph import SCORER, Graph, Place, Workflow, ancestry, is_link, links, node, scorer_node
-from .row_options import NODE_OPTIONS
 
 PROMPT_TAKERS = ("EPIG_EmotionPrompt", "EPIG_PromptDecomposer")
 PROMPT_WRITERS = ("EPIG_EmotionPrompt", "EPIG_RoleAwareAugmenter")

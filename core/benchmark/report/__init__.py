@@ -7,8 +7,8 @@ from importlib import import_module
 from pathlib import Path
 
 from ....errors import EpigError, needs
-from ..spreadsheet import write_csv, write_text
-from ..store import load_run
+from ....tables.writing import write_csv, write_text
+from ...runs.store import load_run
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ...errors import EpigError, quoted
-from ...lexicon.table import read_table
+from ...tables.reading import read_table
 
 SHIPPED = Path(__file__).with_name("expansions.csv")
 COLUMNS = ("base_prompt|prompt", "emotion", "expanded_prompt|expansion")

@@ -13,8 +13,8 @@ from itertools import count
 from numbers import Integral, Real
 from pathlib import Path
 
-from ...errors import EpigError
-from .store import write_whole
+from ..errors import EpigError
+from .files import write_whole
 
 # Spreadsheets skip leading blanks, and East Asian editions also accept the full-width signs.
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")

@@ -7,11 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...errors import EpigError, quoted
-from ...lexicon.table import Row
+from ...tables.reading import Row
+from ..comfy.graph import Json
 from ..emotion import Target
 from ..enrich import CHUNK, Enrichment, enrich, enrich_many
-from ..prompt_file import read_prompt_rows
-from .plan import Json
+from .prompt_file import read_prompt_rows
 from .row_options import OPTIONS
 
 Pair = tuple[str, Target | str]  # a prompt and its emotion

@@ -9,14 +9,14 @@ from itertools import product
 from pathlib import Path
 
 from ...errors import EpigError
+from ..comfy.graph import Json, Loader, Sampling, Workflow, checkpoint_name, text_to_image
 from ..emotion import PROTOTYPES
 from ..enrich import enrich
 from ..prompt.insertion import insert
 from ..prompt.roles import Roles, decompose_many
-from ..prompt_file import read_prompt_rows
+from ..runs.plan import Plan, group_jobs
+from ..runs.prompt_file import read_prompt_rows
 from .expansions import load_expansions
-from .graph import Loader, Sampling, Workflow, checkpoint_name, text_to_image
-from .plan import Json, Plan, group_jobs
 
 K = 3
 NAIVE_WORDS = {"joy": "joyful", "calm": "calm", "sadness": "sad", "anxiety": "anxious"}

@@ -11,12 +11,12 @@ from dataclasses import fields
 from pathlib import Path
 
 from ...errors import EpigError
+from ..comfy.client import Address
+from ..comfy.graph import TURBO_CHECKPOINT, Loader, Sampling, checkpoint_loader
+from ..comfy.workflow_file import read_loader
+from ..runs.runner import Backend, connect, say
+from ..runs.store import check_name
 from ..scoring.models import DEFAULT_MODEL, MODELS
-from .client import Address
-from .graph import TURBO_CHECKPOINT, Loader, Sampling, checkpoint_loader
-from .runner import Backend, connect, say
-from .store import check_name
-from .workflow_file import read_loader
 
 MODEL_OPTIONS = ("checkpoint", "loader", *(field.name for field in fields(Sampling)))
 

@@ -14,7 +14,7 @@ import urllib3
 from urllib3.exceptions import HTTPError, LocationParseError, MaxRetryError
 
 from ...errors import EpigError
-from .plan import Host, Json
+from .graph import Json
 
 CLIENT_ID = "epig"
 _GATEWAY_ERRORS = (429, 502, 503, 504)
@@ -27,6 +27,23 @@ class ServerError(EpigError):
 
 class UnansweredError(ServerError):
     """A request may or may not have reached the server."""
+
+
+@dataclass(frozen=True)
+class Host:
+    """A ComfyUI's versions, and digests of the files that a graph names. Without EPIG it has no digests."""
+
+    versions: Json
+    files: dict[str, str]
+
+    @property
+    def has_epig(self) -> bool:
+        return "epig" in self.versions
+
+    def differences(self, other: Host) -> str:
+        """What would make the two give different rows; empty if nothing would."""
+        mine, theirs = ({**host.files, "EPIG's version": host.versions.get("epig")} for host in (self, other))
+        return ", ".join(sorted(name for name in {*mine, *theirs} if mine.get(name) != theirs.get(name)))
 
 
 @dataclass(frozen=True)

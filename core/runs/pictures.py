@@ -12,7 +12,8 @@ from contextlib import suppress
 from PIL.PngImagePlugin import ChunkStream, putchunk
 
 from ...errors import EpigError
-from .plan import Job, Json
+from ..comfy.graph import Json
+from .plan import Job
 from .store import Picture
 
 SCORES = ("clip_score", "paper_valence", "paper_arousal", "calibrated_valence", "calibrated_arousal")

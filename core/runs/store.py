@@ -20,7 +20,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...errors import EpigError
-from .plan import Job, Json, Plan, digest
+from ...tables.files import append, write_whole
+from ..comfy.graph import Json
+from .plan import Job, Plan, digest
 
 FORMAT = 1
 MANIFEST = "run.json"
@@ -136,7 +138,7 @@ class Store:
             write_whole(self.folder / path, picture.data)
             images.append({**picture.fields, "image": path})
         line = _encode({"key": job.key, "labels": job.labels, "images": images})
-        _write(self.folder / JOURNAL, "ab", line)
+        append(self.folder / JOURNAL, line)
         self._done.add(job.key)
 
     def copy_from(self, other: Path) -> int:
@@ -149,20 +151,6 @@ class Store:
             files = [(other / image["image"], image) for image in renders[job.key]["images"]]
             self.save(job, [Picture(path.read_bytes(), row, path.suffix) for path, row in files])
         return len(jobs)
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    """Replace a file in one step, so that no reader ever sees part of it."""
-    partial = path.with_name(f".{path.name}.part")
-    _write(partial, "wb", data)
-    partial.replace(path)
-
-
-def _write(path: Path, mode: str, data: bytes) -> None:
-    with path.open(mode) as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def _encode(value: Json, indent: int | None = None) -> bytes:

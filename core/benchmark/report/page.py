@@ -9,7 +9,7 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from ..store import Run
+from ...runs.store import Run
 from . import figures, grids, paper, statistics, tables
 from .analysis import Analysis
 from .frame import SCORERS, by_method, label

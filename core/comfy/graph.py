@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .plan import Json
-
+Json = dict[str, Any]
 Graph = dict[str, Json]
 Link = list[Any]  # [node id, output index]
 Place = tuple[str, str]  # (node id, input name)

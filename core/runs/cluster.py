@@ -16,9 +16,9 @@ from functools import cache, partial
 from typing import Any
 
 from ...errors import EpigError, needs
-from .client import Address, Server, ServerError
-from .graph import Workflow
-from .plan import Host, Job
+from ..comfy.client import Address, Host, Server, ServerError
+from ..comfy.graph import Workflow
+from .plan import Job
 from .render import Outcome, Renderer
 from .store import Picture
 

@@ -10,10 +10,10 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from ...errors import EpigError
-from .client import Server, ServerError, UnansweredError, explain_refusal
-from .graph import Workflow, file_names
+from ..comfy.client import Host, Server, ServerError, UnansweredError, explain_refusal
+from ..comfy.graph import Json, Workflow, file_names
 from .pictures import picture
-from .plan import Host, Job, Json
+from .plan import Job
 from .store import Picture
 
 QUEUE_DEPTH = 8

@@ -7,13 +7,13 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ...errors import EpigError
-from ...lexicon.table import Row
+from ...tables.reading import Row
+from ...tables.writing import write_csv
+from ..comfy.graph import Json, Workflow
 from ..emotion import as_target
-from .enriching import enrich_each, located, options_of, read_jobs
-from .graph import Workflow
-from .plan import Json, Plan, group_jobs
+from .plan import Plan, group_jobs
 from .row_options import OPTIONS
-from .spreadsheet import write_csv
+from .rows import enrich_each, located, options_of, read_jobs
 from .store import Store, load_run
 
 RESULTS = "results.csv"

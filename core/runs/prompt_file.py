@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..errors import EpigError
-from ..lexicon.table import NoHeaderError, Row, read_table
+from ...errors import EpigError
+from ...tables.reading import NoHeaderError, Row, read_table
 
 
 def read_prompt_rows(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Row]:

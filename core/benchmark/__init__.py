@@ -1,0 +1,1 @@
+"""The paper's benchmark: its design and its report."""

@@ -1,0 +1,1 @@
+"""Many pictures at once: plans, result folders, and rendering on one server or on Dask."""
