@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-from ..errors import EpigError, quoted
+from ..errors import quoted
 from ..lexicon.pool import words_of
 from .emotion import Target
 from .prompt.insertion import insert
 from .prompt.roles import Roles
-from .selection.limits import MAX_WEIGHT
-from .selection.options import check_number
 from .selection.select import Choice, Selection
+from .settings import Settings
 
 
 @dataclass(frozen=True)
@@ -32,19 +31,10 @@ class Enrichment:
     notes: tuple[str, ...]
 
 
-def augment(
-    roles: Roles,
-    selection: Selection,
-    context_words: bool = False,
-    phrases: bool = True,
-    weight: float = 1.0,
-    replace_clashes: bool = False,
-) -> Enrichment:
-    """Insert the descriptors. `epig.enrich` describes the switches."""
-    check_number("weight", weight)
-    if not 0 < weight <= MAX_WEIGHT:
-        raise EpigError(f"The weight is {weight}. Choose above 0 and up to {MAX_WEIGHT:g}; 1 adds no weight syntax.")
-    allowed = {"subject": True, "stimulus": context_words, "phrase": phrases}
+def augment(roles: Roles, selection: Selection, settings: Settings) -> Enrichment:
+    """Insert the descriptors."""
+    weight, replace_clashes = settings.weight, settings.replace_clashes
+    allowed = {"subject": True, "stimulus": settings.context_words, "phrase": settings.phrases}
     words: dict[str, list[str]] = {place: [] for place in allowed}
     left_out: dict[str, list[str]] = {}
     written = " ".join(roles.words)

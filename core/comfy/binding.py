@@ -13,11 +13,17 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import product
 
 from ...errors import EpigError, quoted
-from ..runs.row_options import NODE_OPTIONS
+from ..settings import ROW_SETTINGS
 from .graph import SCORER, Graph, Place, Workflow, ancestry, is_link, links, node, scorer_node
 
 PROMPT_TAKERS = ("EPIG_EmotionPrompt", "EPIG_PromptDecomposer")
 PROMPT_WRITERS = ("EPIG_EmotionPrompt", "EPIG_RoleAwareAugmenter")
+STEPS_OF_NODE = {
+    "EPIG_EmotionPrompt": ("reading", "choosing", "writing"),
+    "EPIG_PromptDecomposer": ("reading",),
+    "EPIG_VADDescriptorSelector": ("choosing",),
+    "EPIG_RoleAwareAugmenter": ("writing",),
+}
 EMOTION_SOURCES = ("EPIG_EmotionMixer", "EPIG_EmotionPad")
 
 _TEXT = re.compile(r"text(_[gl])?|prompt|user_prompt|clip_[gl]|t5xxl|m?t5xl|llama|bert|qwen\w*")
@@ -46,9 +52,10 @@ def bind(
     text_node = None
     if takers:
         slots["prompt"] = chosen or _one_text(graph, [(id_, "prompt") for id_ in takers])
-        for id_ in _of_type(graph, live, NODE_OPTIONS):
-            for option in NODE_OPTIONS[graph[id_]["class_type"]]:
-                slots.setdefault(option, []).append((id_, option))
+        for id_ in _of_type(graph, live, STEPS_OF_NODE):
+            for name, setting in ROW_SETTINGS.items():
+                if setting.step in STEPS_OF_NODE[graph[id_]["class_type"]]:
+                    slots.setdefault(name, []).append((id_, name))
         text_node = _add(graph, node("PreviewAny", source=_final_text(graph, live, positive)))
     else:
         slots["text"] = chosen or _one_text(graph, positive)

@@ -12,14 +12,11 @@ from ..comfy.binding import bind
 from ..comfy.graph import Json, Workflow, file_names, text_to_image
 from ..comfy.workflow_file import read_graph
 from ..emotion import as_target
-from ..runs.row_options import OPTIONS
 from ..runs.runner import Failures, render_pending, say
 from ..runs.store import Store, open_store, runs_named
-from ..selection.limits import STRATEGIES
 from . import headless
+from .flags import add_settings, given_settings
 from .startup import import_spacy
-
-DEFAULTS = ("emotion", "seed", *OPTIONS, "lexicon", "pipeline")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,25 +33,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--seed-input", action="append", default=[], metavar="NODE.INPUT", help="where the seed goes (every seed input)"
     )
 
-    add = parser.add_argument_group("for empty or absent cells, as in epig enrich").add_argument
+    add = parser.add_argument_group("for empty or absent cells").add_argument
     add("--emotion", metavar="TEXT")
     add("--seed", type=headless.number(int, 0), metavar="N", help="(0)")
-    add("--strategy", choices=STRATEGIES)
-    for name, kind in OPTIONS.items():
-        flag = f"--{name.replace('_', '-')}"
-        if kind is bool:
-            add(flag, action=argparse.BooleanOptionalAction)
-        elif name not in ("strategy", "subject"):
-            add(flag, type=str if kind is str else headless.number(kind, 0), metavar="WORDS" if kind is str else "N")
-    add("--lexicon", metavar="FILE")
-    add("--pipeline", metavar="NAME")
+    add_settings(parser, "settings, for empty or absent cells", without=("subject",))
     headless.add_arguments(parser, "batch")
 
 
 def run(args: argparse.Namespace) -> int:
     from ..runs.batch import plan_table, write_results
 
-    defaults = {name: value for name in DEFAULTS if (value := getattr(args, name, None)) is not None}
+    defaults = {name: value for name in ("emotion", "seed") if (value := getattr(args, name)) is not None}
+    defaults |= given_settings(args)
     workflow = _workflow(args, args.score)
     _check_defaults(defaults, workflow)
     failures = Failures()

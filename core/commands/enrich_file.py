@@ -48,7 +48,7 @@ def enrich_rows(rows: Iterator[Row], emotion: str, settings: dict[str, Any], as_
         raise EpigError("The file holds no prompts. Add some.")
     work = partial(_lines, emotion=emotion, settings=settings, as_json=as_json)
     workers = min(os.cpu_count() or 1, MAX_WORKERS)
-    alone = len(first) < WORTH_WORKERS or workers == 1 or settings["pipeline"]  # a user's pipeline may be large
+    alone = len(first) < WORTH_WORKERS or workers == 1 or "pipeline" in settings  # a user's pipeline may be large
     total = failed = 0
     for lines in map(work, chain(first, chunks)) if alone else _in_workers(work, chain(first, chunks), workers):
         for line in lines:

@@ -9,8 +9,8 @@ from ...errors import EpigError
 from ...lexicon import shipped
 from ...lexicon.ratings import load_lexicon
 from ..emotion import as_target
-from ..selection.limits import GAMMA
 from ..selection.paper import nearest, relevance
+from ..settings import Settings
 
 AXES = ("valence", "arousal", "dominance")
 
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         else:
             target = as_target(args.emotion)
             ranked = nearest(lexicon.descriptors, target, args.k)
-            rows = [_fields(each, *columns) | {"relevance": relevance(each, target, GAMMA)} for each in ranked]
+            rows = [_fields(each, *columns) | {"relevance": relevance(each, target, Settings.gamma)} for each in ranked]
     if not args.json:
         print(_line(rows[0]))
     for row in rows:

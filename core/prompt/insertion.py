@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from ...errors import EpigError
 from .edits import Edit, apply_edits
 from .placement import adjectives_at, clauses, tags_after
 from .replacement import replacements
@@ -40,8 +38,6 @@ def insert(
     A `weight` other than 1 multiplies the artist's weight at each spot. `replace` maps a word of
     `roles.words` to its replacement, or to "" to remove it.
     """
-    if not (math.isfinite(weight) and weight > 0):
-        raise EpigError(f"The weight is {weight}. Give a number above 0; 1 adds no weight.")
     prompt, layout = roles.prompt, roles.layout
     subject, stimulus = layout.subject, layout.stimulus
     for_subject, for_context, for_end = (tuple(filter(str.strip, w)) for w in (subject_words, context_words, phrases))

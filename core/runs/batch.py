@@ -12,8 +12,7 @@ from ...tables.writing import write_csv
 from ..comfy.graph import Json, Workflow
 from ..emotion import as_target
 from .plan import Plan, group_jobs
-from .row_options import OPTIONS
-from .rows import enrich_each, located, options_of, read_jobs
+from .rows import OPTIONS, enrich_each, located, options_of, read_jobs
 from .store import Store, load_run
 
 RESULTS = "results.csv"

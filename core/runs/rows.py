@@ -11,9 +11,10 @@ from ...tables.reading import Row
 from ..comfy.graph import Json
 from ..emotion import Target
 from ..enrich import CHUNK, Enrichment, enrich, enrich_many
+from ..settings import ROW_SETTINGS
 from .prompt_file import read_prompt_rows
-from .row_options import OPTIONS
 
+OPTIONS = {name: setting.kind for name, setting in ROW_SETTINGS.items()}
 Pair = tuple[str, Target | str]  # a prompt and its emotion
 
 _SWITCH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -55,9 +56,8 @@ def enrich_each(jobs: Sequence[tuple[Pair, Json]], settings: Json) -> list[Enric
 
 def _enrich(pairs: Sequence[Pair], settings: Json) -> Sequence[Enrichment | EpigError]:
     """All at once, or else one by one, so that a bad pair fails alone."""
-    if "subject" not in settings:
-        with suppress(EpigError):
-            return list(enrich_many(pairs, **settings))
+    with suppress(EpigError):
+        return list(enrich_many(pairs, **settings))
     results: list[Enrichment | EpigError] = []
     for pair in pairs:
         try:
@@ -81,4 +81,4 @@ def _cell(row: Row, name: str, kind: type) -> object:
         if not whole or int(whole[1]) >= 2**64:
             raise EpigError(f"{name} is {quoted(text)}. Write a whole number from 0 to 2^64 - 1, in digits alone.")
         return int(whole[1])
-    return text.lower() if name == "strategy" else text
+    return text.lower() if name in ROW_SETTINGS and ROW_SETTINGS[name].choices else text

@@ -1,19 +1,22 @@
 """From a prompt's roles and a target to ranked descriptors, by either strategy."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
+from ...errors import EpigError, quoted
 from ...lexicon.pool import Descriptor, Lexicon, pack_pool
-from ...lexicon.ratings import LexiconLike, load_lexicon
+from ...lexicon.ratings import MAX_DESCRIPTOR, PLAIN_TEXT, LexiconLike, load_lexicon
+from ...lexicon.shipped import is_blocked
 from ..emotion import EmotionLike, Target, as_target
 from ..prompt.cues import cues
 from ..prompt.nouns import is_modifier
 from ..prompt.roles import Roles
+from ..settings import Settings
 from . import paper, visual
 from .clashes import Clash, find_clashes, with_replacements
 from .marks import names_of, ruled_out_by
 from .negative import negative_prompt
-from .options import Options
 
 LIFELESS = cues("lifeless")
 
@@ -42,23 +45,26 @@ def nearest_words(emotion: EmotionLike, count: int = 10, lexicon: LexiconLike = 
     return paper.nearest(load_lexicon(lexicon).descriptors, as_target(emotion), count)
 
 
-def select(roles: Roles, target: Target, options: Options) -> Selection:
+def select(roles: Roles, target: Target, options: Settings) -> Selection:
     """Choose the descriptors for one prompt."""
-    lexicon, notes = options.lexicon, options.lexicon.notes
-    if not options.count:
+    _check_kept(options)
+    lexicon = load_lexicon(options.lexicon)
+    notes = lexicon.notes
+    count = math.ceil(round(options.k * options.intensity, 9))
+    if not count:
         return Selection(target, (), (), "", (*notes, "The intensity is 0."))
     ruled_out = ruled_out_by(roles.words, lexicon)
     kept = tuple(_kept(word, target, lexicon) for word in options.keep)
     if options.strategy == "paper":
-        ranked = paper.choose(lexicon, target, options.count, options.ban + options.keep)
-        chosen = ranked[: max(options.count - len(kept), 0)]
+        ranked = paper.choose(lexicon, target, count, options.ban + options.keep)
+        chosen = ranked[: max(count - len(kept), 0)]
         if options.variation:
             notes += ("The paper strategy has no variations.",)
     else:
         lifeless = roles.animate and not LIFELESS.isdisjoint(roles.subject.lower().split())
         kind = "object" if lifeless else roles.kind
         request = visual.Request(lexicon, target, kind, options.k, options.variation, options.ban, kept)
-        chosen = visual.choose(request, options.count, ruled_out)
+        chosen = visual.choose(request, count, ruled_out)
     if not kept and not chosen:
         notes += ("The lexicon has no descriptor that suits this target and prompt, and is not banned.",)
     clashes: tuple[Clash, ...] = ()
@@ -68,6 +74,16 @@ def select(roles: Roles, target: Target, options: Options) -> Selection:
         clashes = with_replacements(clashing, target, lexicon, taken, options.ban, roles.kind)
     choices = _choices(kept, chosen, target, options.strategy, options.gamma)
     return Selection(target, choices, clashes, negative_prompt(target, roles.animate, ruled_out), notes)
+
+
+def _check_kept(settings: Settings) -> None:
+    for word in settings.keep:
+        if len(word) > MAX_DESCRIPTOR or not PLAIN_TEXT.fullmatch(word):
+            raise EpigError(f"Cannot keep {quoted(word)}. List plain words or short phrases, with commas between.")
+        if is_blocked(word):
+            raise EpigError(f"Cannot keep {quoted(word)}: EPIG never inserts it. Take it off the list.")
+        if word in settings.ban:
+            raise EpigError(f"{quoted(word)} is both kept and banned. Take it off one list.")
 
 
 @lru_cache(maxsize=1024)

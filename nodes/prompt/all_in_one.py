@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from comfy_api.latest import io
 
+from ...core.settings import Value
 from .. import files
 from ..sockets import TargetSocket
 from . import inputs
@@ -32,10 +33,19 @@ class EmotionPrompt(io.ComfyNode):
                 TargetSocket.Input(
                     "target", optional=True, tooltip="From a mixer, sweep or scorer. It overrules the emotion text."
                 ),
-                *inputs.steering(),
-                *inputs.choosing(advanced=True),
-                *inputs.inserting(advanced=True),
-                *inputs.parsing(),
+                inputs.shown("intensity"),
+                inputs.shown("variation"),
+                inputs.folded("strategy"),
+                inputs.folded("k"),
+                inputs.folded("lexicon"),
+                inputs.folded("keep"),
+                inputs.folded("ban"),
+                inputs.folded("context_words"),
+                inputs.folded("phrases"),
+                inputs.folded("weight"),
+                inputs.folded("replace_clashes"),
+                inputs.folded("subject"),
+                inputs.folded("pipeline"),
                 inputs.every_combination(),
             ],
             outputs=inputs.prompt_outputs(),
@@ -52,18 +62,18 @@ class EmotionPrompt(io.ComfyNode):
         emotion: list[str],
         target: "list[Target] | None" = None,
         every_combination: Sequence[bool] = (False,),
-        **widgets: list[Any],
+        **settings: list[Value],
     ) -> io.NodeOutput:
         from ...core.emotion import as_target
-        from ...core.enrich import enrich
+        from ...core.enrich import enrich_with
 
         lists: dict[str, list[Any]] = {
             "prompt": prompt,
             "emotion": target or [as_target(text) for text in emotion],
-            **widgets,
+            **settings,
         }
         jobs = combinations(lists, pair_equal=not every_combination[0])
-        results = [enrich(**inputs.for_core(job)) for job in jobs]
+        results = [enrich_with(job["prompt"], job["emotion"], inputs.settings_from(job)) for job in jobs]
         return io.NodeOutput(
             [result.enriched for result in results],
             [result.negative for result in results],

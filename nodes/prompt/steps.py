@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from comfy_api.latest import io
 
+from ...core.settings import Value
 from .. import files
 from ..sockets import DescriptorsSocket, RolesSocket, TargetSocket, card
 from . import inputs
@@ -26,7 +27,11 @@ class PromptDecomposer(io.ComfyNode):
             description="Splits a prompt into its subject, the stimulus of the emotion, and the context.",
             search_aliases=[*inputs.ALIASES, "subject", "roles"],
             has_intermediate_output=True,
-            inputs=[inputs.prompt(), *inputs.parsing()],
+            inputs=[
+                inputs.prompt(),
+                inputs.folded("subject"),
+                inputs.folded("pipeline"),
+            ],
             outputs=[
                 RolesSocket.Output("roles", tooltip="The parsed prompt, for the selector."),
                 io.String.Output("subject", tooltip="Who or what carries the emotion."),
@@ -37,10 +42,11 @@ class PromptDecomposer(io.ComfyNode):
         )
 
     @classmethod
-    def execute(cls, **widgets: Any) -> io.NodeOutput:
+    def execute(cls, prompt: str, **settings: Value) -> io.NodeOutput:
         from ...core.prompt.roles import decompose
 
-        roles = decompose(**inputs.for_core(widgets))
+        checked = inputs.settings_from(settings)
+        roles = decompose(prompt, checked.subject, checked.pipeline)
         subject = f"{roles.subject} ({roles.kind})" if roles.subject else ""
         rows = [["subject", subject], ["stimulus", roles.stimulus], ["context", roles.context]]
         shown = card(rows=rows, notes=roles.notes)
@@ -61,9 +67,14 @@ class VADDescriptorSelector(io.ComfyNode):
             inputs=[
                 TargetSocket.Input("target", tooltip="The emotion to aim at."),
                 RolesSocket.Input("roles", tooltip="The decomposed prompt, so that the words suit it."),
-                *inputs.steering(),
-                *inputs.choosing(advanced=False),
-                inputs.gamma(),
+                inputs.shown("intensity"),
+                inputs.shown("variation"),
+                inputs.shown("strategy"),
+                inputs.shown("k"),
+                inputs.shown("lexicon"),
+                inputs.folded("keep"),
+                inputs.folded("ban"),
+                inputs.folded("gamma"),
                 inputs.every_combination(),
             ],
             outputs=[
@@ -84,15 +95,14 @@ class VADDescriptorSelector(io.ComfyNode):
         target: "list[Target]",
         roles: "list[Roles]",
         every_combination: Sequence[bool] = (False,),
-        **widgets: list[Any],
+        **settings: list[Value],
     ) -> io.NodeOutput:
-        from ...core.selection.options import make_options
         from ...core.selection.select import select
 
         chosen = []
-        for job in combinations({"roles": roles, "target": target, **widgets}, pair_equal=not every_combination[0]):
+        for job in combinations({"roles": roles, "target": target, **settings}, pair_equal=not every_combination[0]):
             parsed, aim = job.pop("roles"), job.pop("target")
-            chosen.append((parsed, select(parsed, aim, make_options(**inputs.for_core(job)))))
+            chosen.append((parsed, select(parsed, aim, inputs.settings_from(job))))
         words = [", ".join(choice.word for choice in selection.choices) for _, selection in chosen]
         return io.NodeOutput(chosen, words, ui={"epig": [_ranking(selection) for _, selection in chosen]})
 
@@ -115,7 +125,10 @@ class RoleAwareAugmenter(io.ComfyNode):
             is_input_list=True,
             inputs=[
                 DescriptorsSocket.Input("descriptors", tooltip="The selector's words, with the prompt that they suit."),
-                *inputs.inserting(advanced=False),
+                inputs.shown("context_words"),
+                inputs.shown("phrases"),
+                inputs.folded("weight"),
+                inputs.folded("replace_clashes"),
             ],
             outputs=[
                 *inputs.prompt_outputs(),
@@ -124,12 +137,12 @@ class RoleAwareAugmenter(io.ComfyNode):
         )
 
     @classmethod
-    def execute(cls, descriptors: "list[tuple[Roles, Selection]]", **switches: list[Any]) -> io.NodeOutput:
+    def execute(cls, descriptors: "list[tuple[Roles, Selection]]", **settings: list[Value]) -> io.NodeOutput:
         from ...core.augment import augment
 
-        jobs = combinations({"descriptors": descriptors, **switches}, pair_equal=True)
-        chosen = [job.pop("descriptors") for job in jobs]
-        results = [augment(roles, selection, **job) for (roles, selection), job in zip(chosen, jobs, strict=True)]
+        jobs = combinations({"descriptors": descriptors, **settings}, pair_equal=True)
+        chosen = [job["descriptors"] for job in jobs]
+        results = [augment(*job["descriptors"], inputs.settings_from(job)) for job in jobs]
         return io.NodeOutput(
             [result.enriched for result in results],
             [result.negative for result in results],

@@ -4,7 +4,6 @@ import pytest
 from epig.core.prompt.articles import article_for
 from epig.core.prompt.insertion import insert
 from epig.core.prompt.roles import decompose
-from epig.errors import EpigError
 
 ARTICLES = """an honest an hourly a hopeful a euphoric a unified an unimpressed an uninterested a unique an uneasy
 a useless an utter an upbeat a utopian a one-eyed an onerous an 8-bit an 18th a 1920s an x-ray an HDR a U-boat
@@ -172,12 +171,6 @@ def test_words_with_nowhere_to_go_are_noted():
 
 def test_a_lexicons_parentheses_do_not_become_weights():
     assert insert(decompose("a dog"), ["blue (sad)"]).text == r"a blue \(sad\) dog"
-
-
-@pytest.mark.parametrize("weight", [0, -1, float("nan"), float("inf")])
-def test_a_bad_weight_is_refused(weight):
-    with pytest.raises(EpigError, match="above 0"):
-        insert(decompose("a dog"), ["sad"], weight=weight)
 
 
 @pytest.mark.parametrize("phrase", re.findall(r"an? \S+", ARTICLES))
