@@ -183,7 +183,7 @@ def test_the_negative_prompt_is_the_opposite_feeling_less_what_the_artist_wrote(
         ({"k": 0}, "k is 0"),
         ({"k": math.nan}, "k is nan"),
         ({"k": "3"}, "k must be a number, not the str '3'"),
-        ({"weight": None}, "weight must be a number"),
+        ({"weight": "1.2"}, "weight must be a number"),
         ({"gamma": -1}, "gamma is -1"),
         ({"intensity": math.nan}, "intensity is nan"),
         ({"variation": -1}, "variation is -1"),
