@@ -58,6 +58,11 @@ def named_emotions() -> dict[str, Target]:
 PROTOTYPES = {name: named_emotions()[name] for name in ("joy", "calm", "sadness", "anxiety")}
 
 
+def axis_error(measured: float, aimed: float) -> float:
+    """How far a score is from its target on one axis, without the noise of binary fractions."""
+    return round(abs(measured - aimed), 10)
+
+
 def as_target(emotion: EmotionLike) -> Target:
     """A target from a Target, text in the emotion grammar, or (valence, arousal[, dominance])."""
     if isinstance(emotion, Target):

@@ -4,9 +4,8 @@ import json
 import os
 import signal
 import sys
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -16,6 +15,7 @@ from ...tables.reading import Row
 from ..augment import Enrichment
 from ..emotion import as_target
 from ..enrich import CHUNK
+from ..read_ahead import read_ahead
 from ..runs.rows import enrich_each, located, options_of
 from .startup import import_spacy
 
@@ -87,12 +87,6 @@ def _start_worker() -> None:
 def _in_workers(
     work: Callable[[list[Row]], list[Line]], chunks: Iterator[list[Row]], workers: int
 ) -> Iterator[list[Line]]:
-    """Unlike the executor's own `map`, this reads only a few chunks ahead."""
     with ProcessPoolExecutor(workers, initializer=_start_worker) as pool:
-        pending: deque[Future[list[Line]]] = deque()
-        for chunk in chunks:
-            pending.append(pool.submit(work, chunk))
-            if len(pending) > 2 * workers:
-                yield pending.popleft().result()
-        for future in pending:
-            yield future.result()
+        for job in read_ahead((pool.submit(work, chunk) for chunk in chunks), 2 * workers):
+            yield job.result()

@@ -10,7 +10,7 @@ from ...errors import EpigError
 from ...tables.reading import Row
 from ...tables.writing import write_csv
 from ..comfy.graph import Json, Workflow
-from ..emotion import as_target
+from ..emotion import as_target, axis_error
 from .plan import Plan, group_jobs
 from .rows import OPTIONS, enrich_each, located, options_of, read_jobs
 from .store import Store, load_run
@@ -62,7 +62,7 @@ def write_results(store: Store, rejected: Sequence[Json], failures: Mapping[int,
 
 def _errors(row: Json) -> Json:
     scores = {axis: row[f"calibrated_{axis}"] for axis in _AXES if f"calibrated_{axis}" in row}
-    errors = {f"{axis}_error": round(abs(score - row[f"target_{axis}"]), 6) for axis, score in scores.items()}
+    errors = {f"{axis}_error": axis_error(score, row[f"target_{axis}"]) for axis, score in scores.items()}
     return {**scores, **errors}
 
 

@@ -13,6 +13,7 @@ from PIL.PngImagePlugin import ChunkStream, putchunk
 
 from ...errors import EpigError
 from ..comfy.graph import Json
+from ..png_entry import png_entry
 from .plan import Job
 from .store import Picture
 
@@ -29,7 +30,7 @@ def picture(data: bytes, suffix: str, job: Job, score: Json | None, text: str | 
         fields["text"] = text
     row = {**job.labels[0], **fields}
     if suffix.lower() == ".png":
-        data = _with_note(data, {"format": 1, "enriched": row.get("text"), "seed": row["seed"]})
+        data = _with_note(data, png_entry(row.get("text"), row["seed"]))
     return Picture(data, fields, suffix if re.fullmatch(r"\.\w{1,8}", suffix) else ".bin")
 
 

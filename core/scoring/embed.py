@@ -1,14 +1,15 @@
 """Embedding a stream of pictures in batches, in bounded memory."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import starmap
 from pathlib import Path
 
 import torch
 from PIL import Image
 
 from ...errors import EpigError
+from ..read_ahead import read_ahead
 from .clip import Clip, Matrix
 from .images import Picture, as_rgb
 from .resize import clip_pixels
@@ -40,15 +41,14 @@ def embed_pictures(
 
 def _read_ahead(pictures: Iterable[Picture], device: torch.device) -> Iterator[tuple[Name, Future[torch.Tensor]]]:
     """Decode and resize in threads, a few pictures ahead of the caller."""
+
+    def start(position: int, picture: Picture) -> tuple[Name, Future[torch.Tensor]]:
+        if isinstance(picture, Image.Image):
+            # Copied now: its owner may list it twice, close its file, or seek to its next frame.
+            picture = as_rgb(picture).copy()
+        name = str(picture) if isinstance(picture, Path) else position
+        return name, pool.submit(clip_pixels, picture, device)
+
     readers = min(_READERS, torch.get_num_threads())
-    jobs: deque[tuple[Name, Future[torch.Tensor]]] = deque()
     with ThreadPoolExecutor(readers) as pool:
-        for position, picture in enumerate(pictures):
-            if isinstance(picture, Image.Image):
-                # Copied now: its owner may list it twice, close its file, or seek to its next frame.
-                picture = as_rgb(picture).copy()
-            name = str(picture) if isinstance(picture, Path) else position
-            jobs.append((name, pool.submit(clip_pixels, picture, device)))
-            if len(jobs) > 2 * readers:
-                yield jobs.popleft()
-        yield from jobs
+        yield from read_ahead(starmap(start, enumerate(pictures)), 2 * readers)

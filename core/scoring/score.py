@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...errors import EpigError
-from ..emotion import EmotionLike, Target, as_target
+from ..emotion import EmotionLike, Target, as_target, axis_error
 from .models import DEFAULT_MODEL, check_scorer, model_named
 
 if TYPE_CHECKING:
@@ -110,8 +110,8 @@ def aimed_at(measured: Score, target: Target | None) -> Score:
         emotion=target.label,
         target_valence=target.valence,
         target_arousal=target.arousal,
-        valence_error=round(abs(measured.valence - target.valence), DIGITS),
-        arousal_error=round(abs(measured.arousal - target.arousal), DIGITS),
+        valence_error=axis_error(measured.valence, target.valence),
+        arousal_error=axis_error(measured.arousal, target.arousal),
     )
 
 

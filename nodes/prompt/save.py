@@ -5,6 +5,7 @@ from typing import Any
 
 from comfy_api.latest import io, ui
 
+from ...core.png_entry import KEY, png_entry
 from .inputs import ALIASES
 
 
@@ -28,6 +29,6 @@ class SaveImage(io.ComfyNode):
     @classmethod
     def execute(cls, images: Any, enriched: str, filename_prefix: str) -> io.NodeOutput:
         # The graph in a PNG holds only the typed prompt. The host's helper also writes each extra entry, as JSON.
-        extra = {**(cls.hidden.extra_pnginfo or {}), "epig": {"format": 1, "enriched": enriched}}
+        extra = {**(cls.hidden.extra_pnginfo or {}), KEY: png_entry(enriched)}
         metadata = SimpleNamespace(hidden=SimpleNamespace(prompt=cls.hidden.prompt, extra_pnginfo=extra))
         return io.NodeOutput(ui=ui.ImageSaveHelper.get_save_images_ui(images, filename_prefix, metadata))

@@ -142,7 +142,8 @@ class RoleAwareAugmenter(io.ComfyNode):
 
         jobs = combinations({"descriptors": descriptors, **settings}, pair_equal=True)
         chosen = [job["descriptors"] for job in jobs]
-        results = [augment(*job["descriptors"], inputs.settings_from(job)) for job in jobs]
+        checked = map(inputs.settings_from, jobs)
+        results = [augment(roles, selection, each) for (roles, selection), each in zip(chosen, checked, strict=True)]
         return io.NodeOutput(
             [result.enriched for result in results],
             [result.negative for result in results],

@@ -26,7 +26,7 @@ def test_a_png_gains_its_prompt_in_strict_json_and_loses_nothing(text):
     data = png(prompt='{"1": {"is_changed": [NaN]}}', parameters="Steps: 6, café", epig='{"enriched": "old"}')
     saved = picture(data, ".png", JOB, None, text).data
     texts = Image.open(io.BytesIO(saved)).text
-    assert json.loads(texts.pop("epig")) == {"format": 1, "enriched": text, "seed": 3}
+    assert json.loads(texts.pop("epig")) == {"format": 2, "enriched": text, "seed": 3}
     assert texts == {"prompt": '{"1": {"is_changed": [null]}}', "parameters": "Steps: 6, café"}
     assert saved.endswith(data[data.index(b"IDAT") :])
 

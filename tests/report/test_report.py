@@ -178,7 +178,9 @@ def test_a_missing_library_is_named(report, monkeypatch, capsys):
 
 
 def test_importing_the_report_loads_nothing_heavy():
-    code = "import sys, epig.core.batch.report; print({'pandas', 'scipy', 'matplotlib', 'jinja2'} & set(sys.modules))"
+    code = (
+        "import sys, epig.core.benchmark.report; print({'pandas', 'scipy', 'matplotlib', 'jinja2'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

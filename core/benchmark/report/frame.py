@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...emotion import axis_error
+
 AXES = ("valence", "arousal")
 SCORERS = {"paper": "The paper's scorer", "calibrated": "The calibrated scorer"}
 METHODS = {
@@ -39,8 +41,8 @@ def to_frame(rows: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
     frame["animate"] = frame["animate"].eq(True)
     for scorer in SCORERS:
         for axis in AXES:
-            error = frame[f"{scorer}_{axis}"] - frame[f"target_{axis}"]
-            frame[f"{scorer}_{axis}_error"] = error.abs()
+            errors = map(axis_error, frame[f"{scorer}_{axis}"], frame[f"target_{axis}"])
+            frame[f"{scorer}_{axis}_error"] = np.fromiter(errors, float)
     return frame
 
 

@@ -1,0 +1,11 @@
+"""The `epig` entry in a PNG's text, by which a picture names its own final prompt."""
+
+from typing import Any
+
+KEY = "epig"
+FORMAT = 2  # has every key, always. In format 1, only a run's pictures had `seed`.
+
+
+def png_entry(enriched: str | None, seed: int | None = None) -> dict[str, Any]:
+    """None stands for what the writer does not know."""
+    return {"format": FORMAT, "enriched": enriched, "seed": seed}
