@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 from ..errors import EpigError, quoted
 from ..lexicon import shipped
 from ..lexicon.pool import pack_pool
+from .look import Look
 
 MAX_LENGTH = 1000
 EXAMPLES = "Write a name (awe), a mix (70% joy + 30% calm) or valence and arousal from 0 to 1 (0.8, 0.3)."
@@ -31,6 +32,7 @@ class Target:
     dominance: float | None = None  # None leaves it open
     label: str = ""  # in the emotion grammar; the coordinates if none is given
     parts: tuple[tuple[str, float], ...] = ()  # the named emotions that were mixed, with shares that sum to 1
+    look: Look | None = None  # of the reference pictures that it was measured on
 
     def __post_init__(self) -> None:
         axes = {"valence": self.valence, "arousal": self.arousal}

@@ -54,7 +54,7 @@ def load_photos(args: argparse.Namespace) -> Photos:
 
     def embed(view: Callable[[Image.Image], Image.Image]) -> Array:
         images = (view(as_rgb(args.oasis.parent / file)) for file in tqdm(table["file"], leave=False))
-        return np.concatenate([rows for _, rows in embed_pictures(load_clip(args.model), images, exact=False)])
+        return np.concatenate([rows for _, rows, _ in embed_pictures(load_clip(args.model), images, exact=False)])
 
     views = VIEWS if args.model == DEFAULT_MODEL else VIEWS[:1]  # each takes ViT-L/14 minutes, for little gain
     return Photos(

@@ -9,8 +9,10 @@ import torch
 from PIL import Image
 
 from ...errors import EpigError
+from ..look import Look
 from ..read_ahead import read_ahead
 from .clip import Clip, Matrix
+from .colour import measure_look
 from .images import Picture, as_rgb
 from .resize import clip_pixels
 
@@ -20,7 +22,7 @@ Name = str | int  # a file's path, or else the picture's position from 0
 
 def embed_pictures(
     clip: Clip, pictures: Iterable[Picture], exact: bool, skip: Callable[[EpigError], None] | None = None
-) -> Iterator[tuple[list[Name], Matrix]]:
+) -> Iterator[tuple[list[Name], Matrix, list[Look]]]:
     """Yield names and embeddings a batch at a time. With `skip`, unreadable files go to it, and are left out."""
     names: list[Name] = []
     squares = []
@@ -33,10 +35,18 @@ def embed_pictures(
                 raise
             skip(error)
         if len(names) == clip.model.batch:
-            yield names, clip.embed_pixels(torch.stack(squares), exact)
+            yield (
+                names,
+                clip.embed_pixels(torch.stack(squares), exact),
+                [measure_look(each.cpu().numpy()) for each in squares],
+            )
             names, squares = [], []
     if names:
-        yield names, clip.embed_pixels(torch.stack(squares), exact)
+        yield (
+            names,
+            clip.embed_pixels(torch.stack(squares), exact),
+            [measure_look(each.cpu().numpy()) for each in squares],
+        )
 
 
 def _read_ahead(pictures: Iterable[Picture], device: torch.device) -> Iterator[tuple[Name, Future[torch.Tensor]]]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...errors import EpigError
 from ..emotion import EmotionLike, Target, as_target, axis_error
+from ..look import Look, mean_look
 from .models import DEFAULT_MODEL, check_scorer, model_named
 
 if TYPE_CHECKING:
@@ -36,10 +37,13 @@ class Score:
     paper_arousal: float | None = None
     calibrated_valence: float | None = None
     calibrated_arousal: float | None = None
+    look: Look | None = None
 
     def as_dict(self) -> dict[str, Any]:
-        """The fields that have a value, ready for JSON."""
-        return {name: value for name, value in asdict(self).items() if value is not None}
+        """The fields that have a value, ready for JSON. The look's four measures stand beside the others."""
+        values = asdict(self)
+        values |= values.pop("look") or {}
+        return {name: value for name, value in values.items() if value is not None}
 
 
 def score(
@@ -87,13 +91,13 @@ def stream_scores(
     prompt = prompt if prompt and prompt.strip() else None
     text = None if prompt is None else clip.embed_prompt(prompt)
     exact = both or scorer == "paper"
-    for names, embeddings in embed_pictures(clip, pictures(images, skip), exact, skip):
+    for names, embeddings, looks in embed_pictures(clip, pictures(images, skip), exact, skip):
         readings = {"calibrated": load_head(clip.model.name).pictures(embeddings).round(DIGITS).tolist()}
         if exact:
             readings["paper"] = paper_read_out(embeddings, clip.anchors).round(DIGITS).tolist()
         for row, name in enumerate(names):
             valence, arousal = readings[scorer][row]
-            more: dict[str, Any] = {}
+            more: dict[str, Any] = {"look": looks[row]}
             if text is not None:
                 more.update(prompt=prompt, clip_score=round(float(embeddings[row] @ text), DIGITS))
             for kind in readings if both else ():
@@ -116,9 +120,10 @@ def aimed_at(measured: Score, target: Target | None) -> Score:
 
 
 def measured_emotion(scores: tuple[Score, ...]) -> Target:
-    """The mean of the scores, as a target for other pictures."""
+    """The mean of the scores and of their looks, as a target for other pictures."""
     if not scores:
         raise EpigError("There are no images to score. Connect a batch of at least one.")
     valence = sum(each.valence for each in scores) / len(scores)
     arousal = sum(each.arousal for each in scores) / len(scores)
-    return Target(round(valence, DIGITS), round(arousal, DIGITS))
+    looks = [each.look for each in scores if each.look]
+    return Target(round(valence, DIGITS), round(arousal, DIGITS), look=mean_look(looks) if looks else None)

@@ -106,7 +106,8 @@ def test_arousal_bends_upward_on_both_sides_of_neutral_for_pictures_only():
 
 def test_scores_are_frozen_and_leave_out_what_was_not_asked_for(photo):
     (score,) = epig.score(photo, prompt=" ")
-    assert set(score.as_dict()) == {"image", "valence", "arousal", "scorer", "model"}
+    look = {"brightness", "saturation", "contrast", "warmth"}
+    assert set(score.as_dict()) == {"image", "valence", "arousal", "scorer", "model", *look}
     with pytest.raises(dataclasses.FrozenInstanceError):
         score.valence = 0
 
