@@ -1,9 +1,12 @@
-"""The paper's benchmark as a plan. The node and the command line both start here."""
+"""The paper's benchmark as a plan. The node and the command line both start here.
+
+A row is one prompt, emotion, method and seed. Rows with the same text and seed share one render.
+"""
 
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import product
 from pathlib import Path
@@ -16,13 +19,19 @@ from ..prompt.insertion import insert
 from ..prompt.roles import Roles, decompose_many
 from ..runs.plan import Plan, group_jobs
 from ..runs.prompt_file import read_prompt_rows
-from .expansions import load_expansions
+from .expansions import MissingExpansionsError, Pair, escape_parentheses, load_expansions
 
-K = 3
+K = 3  # descriptors that the paper's method chooses
 NAIVE_WORDS = {"joy": "joyful", "calm": "calm", "sadness": "sad", "anxiety": "anxious"}
+STRATEGIES = {"epig": "paper", "visual": "visual"}  # of the methods that enrich
 QUICK_PROMPTS, QUICK_SEEDS = 2, 1
 ABLATION_PROMPTS, ABLATION_SEEDS, ABLATION_KS = 3, 2, (1, 2, 3, 4, 5)
 MAX_ROWS = 1_000_000
+BUILT_IN = "built-in"
+LLM_SKIPPED = (
+    "The LLM baseline is skipped: the built-in expansions cover only the paper's ten scenes. "
+    "To include it, choose an expansions file for these prompts."
+)
 
 
 @dataclass(frozen=True)
@@ -57,23 +66,97 @@ def plan_benchmark(design: Design, loader: Loader, sampling: Sampling) -> tuple[
     seeds = range(design.seeds)
     if design.quick:
         prompts, seeds = prompts[:QUICK_PROMPTS], seeds[:QUICK_SEEDS]
-    methods = ["standard", "naive", *["llm"] * design.llm, "epig", *["visual"] * design.visual]
+    expansions = _expansions(design, prompts)
+    included = {"standard": True, "naive": True, "llm": bool(expansions), "epig": True, "visual": design.visual}
+    methods = [method for method, wanted in included.items() if wanted]
     count = len(prompts) * len(PROTOTYPES) * len(methods) * len(seeds)
     if not 0 < count <= MAX_ROWS:
         raise EpigError(f"This benchmark would have {count} rows. Choose prompts and seeds for 1 to {MAX_ROWS}.")
 
+    scenes = decompose_many(prompts)
+    writer = _Writer(design.lexicon, expansions)
+    variants = [(method, K if method == "epig" else None) for method in methods]
+    rows = list(writer.rows("main", scenes, variants, seeds))
+    if design.ablation:
+        variants = [("epig", k) for k in ABLATION_KS]
+        rows += writer.rows("ablation", scenes[:ABLATION_PROMPTS], variants, seeds[:ABLATION_SEEDS])
+    jobs = group_jobs((_graph_values(row), {"id": number, **row}) for number, row in enumerate(rows, start=1))
+
     workflow = text_to_image(loader, sampling, design.clip_model)
-    rows = _rows(design, decompose_many(prompts), methods, seeds)
-    jobs = group_jobs(
-        ({name: row[name] for name in ("text", "seed", "prompt")}, {"id": number, **row})
-        for number, row in enumerate(rows, start=1)
-    )
+    settings = {"checkpoint": checkpoint_name(loader), **asdict(sampling), **_settings(design, prompts, methods, seeds)}
+    return Plan("benchmark", settings, asdict(workflow), jobs), workflow
+
+
+def _distinct(prompts: Iterable[str]) -> list[str]:
+    stripped = (prompt.strip() for prompt in prompts)
+    return list(dict.fromkeys(prompt for prompt in stripped if prompt))
+
+
+def _expansions(design: Design, prompts: Sequence[str]) -> dict[Pair, str]:
+    """The LLM baseline's prompts: all of them or none, since its mean must cover what the others' do."""
+    if not design.llm:
+        return {}
+    try:
+        return load_expansions(design.expansions, prompts, PROTOTYPES)
+    except MissingExpansionsError:
+        if design.expansions:  # Whoever chose a file wants this baseline, and hears which rows it lacks.
+            raise
+        return {}
+
+
+@dataclass(frozen=True)
+class _Writer:
+    """Writes each method's text for a scene and an emotion."""
+
+    lexicon: Path | None
+    expansions: Mapping[Pair, str]
+
+    def rows(
+        self, part: str, scenes: Sequence[Roles], variants: Sequence[tuple[str, int | None]], seeds: range
+    ) -> Iterator[Json]:
+        """The rows of the main run or of the ablation. A variant is a method and its k, such as ("epig", 3)."""
+        for scene, (emotion, target), (method, k) in product(scenes, PROTOTYPES.items(), variants):
+            labels = {
+                "part": part,
+                "prompt": scene.prompt,
+                "emotion": emotion,
+                "target_valence": target.valence,
+                "target_arousal": target.arousal,
+                "method": method,
+                "k": k,
+                "text": self.text(scene, emotion, method, k),
+                "animate": scene.animate,
+            }
+            for seed in seeds:
+                yield {**labels, "seed": seed}
+
+    def text(self, scene: Roles, emotion: str, method: str, k: int | None) -> str:
+        if method == "standard":
+            return scene.prompt
+        if method == "naive":
+            return _with_one_word(scene, NAIVE_WORDS[emotion])
+        if method == "llm":
+            return escape_parentheses(self.expansions[scene.prompt, emotion])
+        return enrich(scene.prompt, emotion, strategy=STRATEGIES[method], k=k, lexicon=self.lexicon).enriched
+
+
+def _with_one_word(scene: Roles, word: str) -> str:
+    """Before the subject, as in "a sad child in a park", or as a phrase of its own if there is no subject."""
+    insertion = insert(scene, subject_words=(word,)) if scene.head else insert(scene, phrases=(word,))
+    return insertion.text
+
+
+def _graph_values(row: Json) -> Json:
+    """What a row sets in the graph: the sampler gets `text` and `seed`, and CLIPScore is taken against `prompt`."""
+    return {name: row[name] for name in ("text", "seed", "prompt")}
+
+
+def _settings(design: Design, prompts: list[str], methods: list[str], seeds: range) -> Json:
+    """The design as run.json records it, and as the report reads it back."""
     settings = {
-        "checkpoint": checkpoint_name(loader),
-        **asdict(sampling),
-        "lexicon": design.lexicon.name if design.lexicon else "built-in",
+        "lexicon": _file_name(design.lexicon),
         "lexicon_sha256": hashlib.sha256(design.lexicon.read_bytes()).hexdigest() if design.lexicon else None,
-        "expansions": (design.expansions.name if design.expansions else "built-in") if design.llm else None,
+        "expansions": _file_name(design.expansions) if "llm" in methods else None,
         "clip_model": design.clip_model,
         "prompts": prompts,
         "emotions": list(PROTOTYPES),
@@ -83,44 +166,10 @@ def plan_benchmark(design: Design, loader: Loader, sampling: Sampling) -> tuple[
         "ablation": design.ablation,
         "quick": design.quick,
     }
-    return Plan("benchmark", settings, asdict(workflow), jobs), workflow
+    if design.llm and "llm" not in methods:
+        return {**settings, "llm_skipped": True}
+    return settings
 
 
-def _distinct(prompts: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(str.strip, prompts))))
-
-
-def _rows(design: Design, scenes: Sequence[Roles], methods: Sequence[str], seeds: range) -> Iterator[Json]:
-    prompts = [scene.prompt for scene in scenes]
-    expansions = load_expansions(design.expansions, prompts, PROTOTYPES) if design.llm else {}
-
-    def text(scene: Roles, emotion: str, method: str, k: int | None) -> str:
-        if method == "standard":
-            return scene.prompt
-        if method == "llm":
-            return expansions[scene.prompt, emotion]
-        if method == "naive":
-            word = (NAIVE_WORDS[emotion],)
-            return (insert(scene, subject_words=word) if scene.head else insert(scene, phrases=word)).text
-        strategy = "paper" if method == "epig" else "visual"
-        return enrich(scene.prompt, emotion, strategy=strategy, k=k, lexicon=design.lexicon).enriched
-
-    parts = [("main", scenes, [(method, K if method == "epig" else None) for method in methods], seeds)]
-    if design.ablation:
-        parts.append(
-            ("ablation", scenes[:ABLATION_PROMPTS], [("epig", k) for k in ABLATION_KS], seeds[:ABLATION_SEEDS])
-        )
-    for part, part_scenes, variants, part_seeds in parts:
-        for scene, (emotion, target), (method, k) in product(part_scenes, PROTOTYPES.items(), variants):
-            labels = {
-                "part": part,
-                "prompt": scene.prompt,
-                "emotion": emotion,
-                "target_valence": target.valence,
-                "target_arousal": target.arousal,
-                "method": method,
-                "k": k,
-                "text": text(scene, emotion, method, k),
-                "animate": scene.animate,
-            }
-            yield from ({**labels, "seed": seed} for seed in part_seeds)
+def _file_name(path: Path | None) -> str:
+    return path.name if path else BUILT_IN

@@ -6,7 +6,8 @@ import argparse
 from pathlib import Path
 
 from ...errors import EpigError
-from ..comfy.graph import file_names
+from ..comfy.graph import Workflow, file_names
+from ..runs.plan import Plan
 from ..runs.runner import Failures, render_pending, say
 from ..runs.store import open_store
 from . import headless
@@ -27,13 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..benchmark.design import Design, plan_benchmark, read_prompts
-
-    switches = {name: getattr(args, name) for name in ("seeds", "llm", "visual", "ablation", "quick", "clip_model")}
-    prompts = read_prompts(args.prompts) if args.prompts else ()
-    design = Design(prompts, lexicon=args.lexicon, expansions=args.expansions, **switches)
-    import_spacy()
-    plan, workflow = plan_benchmark(design, headless.loader(args), headless.sampling(args))
+    plan, workflow = _plan(args)
     failures = Failures()
     with headless.connected(args) as backend:
         host = backend.describe(file_names(workflow.graph))
@@ -47,3 +42,28 @@ def run(args: argparse.Namespace) -> int:
                 say(write_report(store.folder).summary())
     print(store.folder)
     return failures.exit_status(plan.planned)
+
+
+def _plan(args: argparse.Namespace) -> tuple[Plan, Workflow]:
+    from ..benchmark.design import LLM_SKIPPED, Design, plan_benchmark, read_prompts
+    from ..benchmark.expansions import MissingExpansionsError
+
+    design = Design(
+        prompts=read_prompts(args.prompts) if args.prompts else (),
+        seeds=args.seeds,
+        llm=args.llm,
+        visual=args.visual,
+        ablation=args.ablation,
+        quick=args.quick,
+        lexicon=args.lexicon,
+        expansions=args.expansions,
+        clip_model=args.clip_model,
+    )
+    import_spacy()
+    try:
+        plan, workflow = plan_benchmark(design, headless.loader(args), headless.sampling(args))
+    except MissingExpansionsError as error:
+        raise EpigError(f"{error}\nHere, --no-llm turns llm off, and --prompts FILE sets the prompts.") from error
+    if plan.settings.get("llm_skipped"):
+        say(LLM_SKIPPED)
+    return plan, workflow

@@ -1,8 +1,7 @@
 """The paper's benchmark as one node."""
 
 import time
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 import comfy.samplers
@@ -13,7 +12,10 @@ from ...core.scoring.models import DEFAULT_MODEL, MODELS
 from ...errors import EpigError
 from .. import files
 from ..sockets import card
-from .host import describe
+
+if TYPE_CHECKING:
+    from ...core.benchmark.report import Report
+    from ...core.comfy.graph import Loader
 
 
 class Benchmark(io.ComfyNode):
@@ -24,7 +26,7 @@ class Benchmark(io.ComfyNode):
             display_name="Benchmark (EPIG)",
             category="EPIG",
             description="Runs the paper's benchmark on your checkpoint and writes a report. Every image is saved "
-            "as it is made; queue the node again to resume.",
+            "as it is made; press Run again to resume.",
             search_aliases=["emotion", "mood", "benchmark", "evaluate", "table 3"],
             is_output_node=True,
             hidden=[io.Hidden.dynprompt, io.Hidden.unique_id],
@@ -47,7 +49,7 @@ class Benchmark(io.ComfyNode):
                 io.Boolean.Input(
                     "llm",
                     default=True,
-                    tooltip="Include the LLM baseline. With your own prompts, turn it off or choose expansions.",
+                    tooltip="Include the LLM baseline. Your own prompts need expansions, or it is skipped.",
                 ),
                 io.String.Input(
                     "prompts",
@@ -125,39 +127,64 @@ class Benchmark(io.ComfyNode):
 
     @classmethod
     def execute(
-        cls, model: Any, clip: Any, vae: Any, run_name: str, prompts: str, lexicon: str, expansions: str, **options: Any
+        cls,
+        model: Any,
+        clip: Any,
+        vae: Any,
+        run_name: str,
+        quick: bool,
+        visual: bool,
+        ablation: bool,
+        llm: bool,
+        prompts: str,
+        lexicon: str,
+        expansions: str,
+        seeds: int,
+        steps: int,
+        cfg: float,
+        sampler: str,
+        scheduler: str,
+        width: int,
+        height: int,
+        clip_model: str,
     ) -> io.NodeOutput:
-        from dataclasses import fields
+        from ...core.benchmark.design import Design
+        from ...core.comfy.graph import Sampling
+        from .local import RunProgress, run_benchmark
 
-        from ...core.benchmark.design import Design, plan_benchmark
-        from ...core.benchmark.report import write_report
-        from ...core.comfy.graph import Sampling, file_names, trace_loader
-        from ...core.runs.store import open_store
-        from .local import render_pending
+        with RunProgress(cls.hidden.unique_id) as progress:
+            design = Design(
+                prompts=prompts.splitlines(),
+                seeds=seeds,
+                llm=llm,
+                visual=visual,
+                ablation=ablation,
+                quick=quick,
+                lexicon=files.chosen(lexicon),
+                expansions=files.chosen(expansions),
+                clip_model=clip_model,
+            )
+            sampling = Sampling(sampler, scheduler, steps, cfg, width, height)
+            report = run_benchmark(run_name, design, sampling, cls._loader(), (model, clip, vae), progress)
+        return io.NodeOutput(str(report.html), ui=_card(report))
 
-        sampling = Sampling(**{field.name: options.pop(field.name) for field in fields(Sampling)})
-        design = Design(
-            prompts.splitlines(), lexicon=files.chosen(lexicon), expansions=files.chosen(expansions), **options
-        )
+    @classmethod
+    def _loader(cls) -> "Loader":
+        """The part of the user's workflow that feeds this node. The run records it."""
+        from ...core.comfy.graph import trace_loader
+
         get_node = cls.hidden.dynprompt.get_node
         wired = get_node(cls.hidden.unique_id)["inputs"]
-        loader = trace_loader(get_node, wired["model"], wired["clip"], wired["vae"])
-        plan, workflow = plan_benchmark(design, loader, sampling)
-        host, replaced = describe(file_names(workflow.graph))
-        if replaced:
-            raise EpigError(f"{', '.join(replaced)} changed on disk. Queue this again, and the new file is loaded.")
+        return trace_loader(get_node, wired["model"], wired["clip"], wired["vae"])
 
-        output = Path(folder_paths.get_output_directory())
-        with open_store(output / "epig", run_name, plan.on_host(host), host.versions) as store:
-            loaded = {tuple(loader.model): model, tuple(loader.clip): clip, tuple(loader.vae): vae}
-            render_pending(workflow, loaded, store, cls.hidden.unique_id)
-            report = write_report(store.folder)
-        subfolder = report.html.parent.relative_to(output).as_posix()
-        query = urlencode({"filename": report.html.name, "subfolder": subfolder, "type": "output"})
-        shown = card(
-            table={"columns": report.columns, "rows": report.rows},
-            rows=[["rows", str(plan.planned)], ["folder", f"output/{subfolder}"]],
-            notes=report.notes,
-            link={"label": "Download the report", "url": f"/view?{query}"},
-        )
-        return io.NodeOutput(str(report.html), ui=shown)
+
+def _card(report: "Report") -> dict[str, list[Any]]:
+    subfolder = report.html.parent.relative_to(folder_paths.get_output_directory()).as_posix()
+    query = urlencode({"filename": report.html.name, "subfolder": subfolder, "type": "output"})
+    return card(
+        text=report.conclusion,
+        table={"columns": report.columns, "rows": report.rows},
+        rows=[["rows", str(report.planned)], ["folder", f"output/{subfolder}"]],
+        notes=report.notes,
+        link={"label": "Download the report", "url": f"/view?{query}"},
+    )

@@ -1,89 +1,108 @@
-"""Runs a plan's graph inside the node that asks for it.
-
-Node expansion would leave every latent and image in the host's cache until the prompt ends: 3 MB an image
-at 512 px. Calling the same nodes directly holds one image at a time.
-"""
+"""Runs a benchmark in this ComfyUI, inside the node that asks for it."""
 
 import io
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
-import comfy.model_management
 import comfy.utils
+import folder_paths
 from comfy.cli_args import args
+from comfy.model_management import InterruptProcessingException
 from comfy_execution.utils import CurrentNodeContext
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 from server import PromptServer
 
-import nodes as host_nodes
-
-from ...core.comfy.graph import Graph, Workflow, ancestry, is_link
+from ...core.benchmark.design import Design, plan_benchmark
+from ...core.benchmark.report import Report, write_report
+from ...core.comfy.graph import Graph, Loader, Sampling, Workflow, file_names
 from ...core.runs.pictures import picture
 from ...core.runs.plan import Job
-from ...core.runs.store import Picture, Store
+from ...core.runs.store import Picture, open_store
+from ...errors import EpigError
+from .host import describe
+from .inner import GraphRunner
 
 
-def render_pending(workflow: Workflow, loaded: Mapping[tuple[Any, ...], Any], store: Store, node_id: str) -> None:
-    """Render what the folder lacks. `loaded` holds the loader's outputs, by link."""
-    server = PromptServer.instance
-    pending, total = store.pending(), len(store.plan.jobs)
-    bar = comfy.utils.ProgressBar(total, node_id=node_id)
-    runner = _Runner(loaded)
-    started = time.monotonic()
-    for made, job in enumerate(pending):
-        done = total - len(pending) + made
-        bar.update_absolute(done)
-        text = f"Image {done + 1} of {total}"
-        if made:
-            left = (time.monotonic() - started) / made * (total - done)
-            text += f", about {timedelta(seconds=round(left))} left"
-        server.send_progress_text(text, node_id)
-        # Under another id, the sampler's steps do not overwrite the bar of the whole run.
-        with CurrentNodeContext(server.last_prompt_id, f"{node_id}.image"):
-            store.save(job, [_render(runner, workflow, job)])
-    bar.update_absolute(total)
-    server.send_progress_text(f"All {total} images are saved", node_id)
+class RunProgress:
+    """A node's bar and its line of text. However the `with` block ends, the line is left saying so."""
+
+    def __init__(self, node_id: str) -> None:
+        self.node_id = node_id
+        self._saved = self._total = 0
+
+    def __enter__(self) -> "RunProgress":
+        self._say("Planning the run")
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        saved = f" with {self._saved} of {self._total} images saved" if self._total else ""
+        if error is None:
+            self._say(f"All {self._total} images are saved")
+        elif isinstance(error, InterruptProcessingException):
+            self._say(f"Cancelled{saved}. Press Run to resume.")
+        else:
+            self._say(f"Failed{saved}. Put the error right, then press Run to resume.")
+
+    def over(self, pending: Sequence[Job], total: int) -> Iterator[Job]:
+        """The jobs that remain of a run of `total`. Each counts as saved when the next is asked for."""
+        self._saved, self._total = total - len(pending), total
+        bar = comfy.utils.ProgressBar(total, node_id=self.node_id)
+        started = time.monotonic()
+        for made, job in enumerate(pending):
+            bar.update_absolute(self._saved)
+            text = f"Image {self._saved + 1} of {total}"
+            if made:
+                seconds_left = (time.monotonic() - started) / made * (total - self._saved)
+                text += f", about {timedelta(seconds=round(seconds_left))} left"
+            self._say(text)
+            yield job
+            self._saved += 1
+        bar.update_absolute(total)
+        self._say("Writing the report")
+
+    def _say(self, text: str) -> None:
+        PromptServer.instance.send_progress_text(text, self.node_id)
 
 
-def _render(runner: "_Runner", workflow: Workflow, job: Job) -> Picture:
+def run_benchmark(
+    name: str, design: Design, sampling: Sampling, loader: Loader, models: tuple[Any, Any, Any], progress: RunProgress
+) -> Report:
+    """Render what the run's folder lacks, and write its report. `models` are the loader's MODEL, CLIP and VAE."""
+    plan, workflow = plan_benchmark(design, loader, sampling)
+    host, replaced = describe(file_names(workflow.graph))
+    if replaced:
+        raise EpigError(f"{', '.join(replaced)} changed on disk. Press Run again, and the new file is loaded.")
+
+    model, clip, vae = models
+    runner = GraphRunner({tuple(loader.model): model, tuple(loader.clip): clip, tuple(loader.vae): vae})
+    parent = Path(folder_paths.get_output_directory()) / "epig"
+    with open_store(parent, name, plan.on_host(host), host.versions) as store:
+        for job in progress.over(store.pending(), len(plan.jobs)):
+            # Under another id, the sampler's steps do not overwrite the bar of the whole run.
+            with CurrentNodeContext(PromptServer.instance.last_prompt_id, f"{progress.node_id}.image"):
+                store.save(job, [_render(runner, workflow, job)])
+        return write_report(store.folder)
+
+
+def _render(runner: GraphRunner, workflow: Workflow, job: Job) -> Picture:
     graph = workflow.fill(job.values)
     [(preview, scorer)] = workflow.outputs
     assert scorer is not None
     [pixels] = runner.value(graph, graph[preview]["inputs"]["images"])
     [score] = runner.result(graph, scorer).ui["scores"]
+    return picture(_png(pixels, graph), ".png", job, score)
+
+
+def _png(pixels: Any, graph: Graph) -> bytes:
+    """The file that Save Image would write for `pixels`: (row, column, channel), from 0 to 1."""
     image = Image.fromarray((255.0 * pixels.cpu().numpy()).clip(0, 255).astype("uint8"))
     metadata, file = PngInfo(), io.BytesIO()
     if not args.disable_metadata:
         metadata.add_text("prompt", json.dumps(graph))
     image.save(file, "PNG", pnginfo=metadata, compress_level=4)
-    return picture(file.getvalue(), ".png", job, score)
-
-
-class _Runner:
-    """Calls a graph's nodes. Each keeps its last result, so seeds of one prompt share its encoding."""
-
-    def __init__(self, loaded: Mapping[tuple[Any, ...], Any]) -> None:
-        self._loaded = loaded
-        self._last: dict[str, tuple[list[Any], Any]] = {}
-
-    def value(self, graph: Graph, given: Any) -> Any:
-        if not is_link(given):
-            return given
-        if tuple(given) in self._loaded:
-            return self._loaded[tuple(given)]
-        return self.result(graph, given[0])[given[1]]
-
-    def result(self, graph: Graph, node_id: str) -> Any:
-        signature = [graph[id_] for id_ in ancestry(graph.__getitem__, [node_id])]
-        if node_id not in self._last or self._last[node_id][0] != signature:
-            inputs = {name: self.value(graph, given) for name, given in graph[node_id]["inputs"].items()}
-            comfy.model_management.throw_exception_if_processing_interrupted()
-            node = host_nodes.NODE_CLASS_MAPPINGS[graph[node_id]["class_type"]]
-            if getattr(node, "INPUT_IS_LIST", False):
-                inputs = {name: [value] for name, value in inputs.items()}
-            self._last[node_id] = signature, getattr(node(), node.FUNCTION)(**inputs)
-        return self._last[node_id][1]
+    return file.getvalue()

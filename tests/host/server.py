@@ -112,6 +112,7 @@ class Comfy:
         packs = {
             PACK_FOLDER: ROOT,
             "tiny_checkpoint": Path(__file__).parent / "tiny_checkpoint",
+            "clean_ups": Path(__file__).parent / "clean_ups",
         }
         for name, source in packs.items():
             target = self.base / "custom_nodes" / name

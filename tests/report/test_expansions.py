@@ -1,8 +1,10 @@
 import pytest
 from epig.core.benchmark.design import paper_prompts
-from epig.core.benchmark.expansions import load_expansions
+from epig.core.benchmark.expansions import escape_parentheses, load_expansions
 from epig.core.emotion import PROTOTYPES
 from epig.errors import EpigError
+from hypothesis import given
+from hypothesis import strategies as st
 
 SCENES = paper_prompts()
 HEADER = "base_prompt,emotion,expanded_prompt\n"
@@ -68,6 +70,17 @@ def test_bad_rows_are_explained(tmp_path, rows, message):
 
 
 def test_own_prompts_get_a_short_message():
-    with pytest.raises(EpigError, match=r"(?s)shipped.*and 990 more prompts.*--no-llm") as error:
+    with pytest.raises(EpigError, match=r"(?s)shipped.*and 990 more prompts.*turn llm off") as error:
         load_expansions(None, [f"scene {number}" for number in range(1000)], PROTOTYPES)
     assert len(str(error.value)) < 1000
+
+
+@given(st.text("a:1() \\"))
+def test_an_escaped_text_has_no_weight_and_loses_nothing(text):
+    def as_comfyui_reads(text):
+        return text.replace("\\(", "(").replace("\\)", ")")
+
+    escaped = escape_parentheses(text)
+    assert not {"(", ")"} & set(escaped.replace("\\(", "").replace("\\)", ""))
+    assert as_comfyui_reads(escaped) == as_comfyui_reads(text)
+    assert escape_parentheses(escaped) == escaped

@@ -67,6 +67,20 @@ def test_table_4(report, rows):
     assert (cells[0].text, cells[2].text[:5], cells[-1].text) == ("EPIG, k = 5", f"{np.mean(errors):.3f}", "0.13")
 
 
+def test_the_page_opens_with_the_conclusion_that_the_node_and_the_terminal_give(report):
+    opening = page(report).select_one("h1").find_next("p").text
+    assert opening.startswith("The result is mixed: EPIG did better in ")
+    assert report.conclusion.startswith(opening) and report.conclusion in report.summary()
+
+
+def test_what_the_page_says_of_the_published_figures_is_true(report):
+    method = " ".join(page(report).select_one("#method").text.split())
+    assert "0.2625, below every error in the paper's Table 3 (though above those in its Table 4)" in method
+    table_3 = [row[error]["mean"] for row in paper.PUBLISHED["table3"].values() for error in tables.TITLES]
+    assert max(paper.PUBLISHED["table4"].values()) < 0.2625 < min(table_3)
+    assert "cuts a prompt at 75 tokens" in page(report).select_one("#differences").text
+
+
 def test_the_page_is_whole_and_needs_no_other_file(report, rows):
     html = page(report)
     assert all(html.select_one(link["href"]) for link in html.select("a"))
@@ -156,9 +170,14 @@ def test_constant_and_absent_scores_give_no_invented_figure(make_run, make_rows)
 
 
 def test_an_ablation_alone_leads_with_table_4(make_run, make_rows, capsys):
-    folder = make_run(make_rows(CAT, methods=[], seeds=[0], ks=[1, 2]))
+    rows = make_rows(CAT, methods=[], seeds=[0, 1], ks=[1, 2])
+    folder = make_run([{**row, "text": CAT[0]} if row["k"] == 1 and row["emotion"] != "joy" else row for row in rows])
     assert main(["report", str(folder)]) == 0
     lines = capsys.readouterr().out.splitlines()
+    assert "Prompts unchanged" in lines[0] and " 3 of 4 " in lines[1] and " 0 of 4 " in lines[2]
+    assert any(
+        line.startswith("In Table 4, EPIG left the prompt unchanged in 3 of 4 cases at k = 1. ") for line in lines
+    )
     assert lines[1].startswith("EPIG, k = 1") and lines[1].endswith("0.18")
     assert str(folder / "report.html") in lines
 
@@ -206,3 +225,12 @@ def test_differences_name_the_source_of_the_words():
     assert "model-labelled pool" in shipped and "written by a model" in shipped
     own = " ".join(paper.differences({"lexicon": "nrc.zip", "expansions": "theirs.csv"}, ["epig", "llm"]))
     assert "file nrc.zip" in own and "file theirs.csv" in own and "written by a model" not in own
+    assert "only re-rates" in own and "no nearer the paper's" in own
+
+
+def test_expansions_that_were_rendered_as_weights_are_a_difference(make_rows):
+    rows = make_rows(CAT, methods=["llm"], seeds=[0])
+    texts = ["(smile:1.2)", r"\(smile:1.2\)", "a cat", "a dog"]
+    [said] = paper.weighted_expansions(to_frame([{**row, "text": text} for row, text in zip(rows, texts, strict=True)]))
+    assert "parentheses in 1 of the 4 LLM expansions as weights" in said
+    assert paper.weighted_expansions(to_frame(rows)) == []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from itertools import product
 from typing import Literal, NamedTuple
 
 import pandas as pd
@@ -13,8 +14,9 @@ from .statistics import Estimate, compare, correlation, mean
 
 CONSTANT = "constant 0.5"
 ERRORS = tuple(f"{axis}_error" for axis in AXES)
-MEASURES = (*((scorer, error) for scorer in SCORERS for error in ERRORS), ("", "clip_score"))
-_TESTED = ("epig", "visual")
+# (scorer, measure): ("paper", "valence_error") and the like, then CLIPScore, which belongs to neither scorer.
+MEASURES = (*product(SCORERS, ERRORS), ("", "clip_score"))
+TESTED = ("epig", "visual")  # each is set against every other method
 
 
 class Key(NamedTuple):
@@ -54,7 +56,11 @@ class Analysis:
     def tested(self, subset: str) -> list[str]:
         """The methods that are tested against the others; Table 3's marks are the first's."""
         methods = self.methods(subset)
-        return [method for method in _TESTED if method in methods and len(methods) > 1]
+        return [method for method in TESTED if method in methods and len(methods) > 1]
+
+    def ablation(self) -> dict[int, pd.DataFrame]:
+        """The ablation's rows at each k. They are all EPIG's."""
+        return _by_k(self.subsets["ablation"]) if "ablation" in self.subsets else {}
 
     def records(self) -> Iterator[dict[str, object]]:
         for key, estimate in self.figures.items():
@@ -96,22 +102,27 @@ def _comparison(subset: str, frame: pd.DataFrame) -> Iterator[tuple[Key, Estimat
     methods = by_method(frame)
     for method, rows in methods.items():
         yield from _means(subset, method, rows)
-        for scorer in SCORERS:
-            for axis in AXES:
-                r = correlation(rows[f"target_{axis}"], rows[f"{scorer}_{axis}"], rows["prompt"])
-                yield Key(subset, scorer, f"{axis}_r", method), r
-    for method in filter(methods.__contains__, _TESTED):
-        for against, theirs in methods.items():
-            for scorer, measure in MEASURES if against != method else ():
-                column = _column(scorer, measure)
-                difference = compare(methods[method], theirs, column, alternative(measure))
+        yield from _correlations(subset, method, rows)
+    for method, against in product(TESTED, methods):
+        if method in methods and method != against:
+            for scorer, measure in MEASURES:
+                difference = compare(methods[method], methods[against], _column(scorer, measure), alternative(measure))
                 yield Key(subset, scorer, measure, method, against), difference
 
 
+def _correlations(subset: str, method: str, rows: pd.DataFrame) -> Iterator[tuple[Key, Estimate]]:
+    for scorer, axis in product(SCORERS, AXES):
+        estimate = correlation(rows[f"target_{axis}"], rows[f"{scorer}_{axis}"], rows["prompt"])
+        yield Key(subset, scorer, f"{axis}_r", method), estimate
+
+
+def _by_k(frame: pd.DataFrame) -> dict[int, pd.DataFrame]:
+    return {int(k): rows for k, rows in frame.groupby("k")}
+
+
 def _ablation(frame: pd.DataFrame) -> Iterator[tuple[Key, Estimate]]:
-    for method, rows in by_method(frame).items():
-        for k, group in rows.groupby("k"):
-            yield from _means("ablation", method, group, int(k))
+    for k, rows in _by_k(frame).items():
+        yield from _means("ablation", "epig", rows, k)
 
 
 def _constant(subset: str, frame: pd.DataFrame) -> Iterator[tuple[Key, Estimate]]:

@@ -35,7 +35,7 @@ def errors(analysis: Analysis, scorer: str) -> bytes:
     methods = analysis.methods("all")
     height = 0.8 + 0.32 * len(methods)
     figure = Figure(figsize=(_WIDTH, height))
-    figure.subplots_adjust(0.11, 0.32 / height, 0.98, 1 - 0.34 / height, wspace=0.07)
+    figure.subplots_adjust(left=0.11, bottom=0.32 / height, right=0.98, top=1 - 0.34 / height, wspace=0.07)
     for axes, measure in zip(figure.subplots(1, 2, sharex=True), ERRORS, strict=True):
         for place, method in enumerate(methods):
             estimate = analysis.get("all", scorer, measure, method)
@@ -61,7 +61,7 @@ def plane(frame: pd.DataFrame, scorer: str, palette: Mapping[str, str]) -> bytes
     slots = max(len(methods), 4)
     height = 0.8 + 9.2 / slots
     figure = Figure(figsize=(_WIDTH, height))
-    figure.subplots_adjust(0.05, 0.48 / height, 0.99, 1 - 0.32 / height, wspace=0.12)
+    figure.subplots_adjust(left=0.05, bottom=0.48 / height, right=0.99, top=1 - 0.32 / height, wspace=0.12)
     scores, targets = [f"{scorer}_{axis}" for axis in AXES], [f"target_{axis}" for axis in AXES]
     for slot, (method, rows) in enumerate(methods.items()):
         axes = figure.add_subplot(1, slots, slot + 1)
@@ -70,7 +70,7 @@ def plane(frame: pd.DataFrame, scorer: str, palette: Mapping[str, str]) -> bytes
         shades = [palette[emotion] for emotion in points["emotion"]]
         axes.scatter(points[scores[0]], points[scores[1]], c=shades, s=11, alpha=0.45, linewidths=0)
         centres = rows.groupby("emotion", sort=False)[[*scores, *targets]].mean()
-        x, y, target_x, target_y = centres.to_numpy().T
+        x, y, target_x, target_y = centres.to_numpy().T  # each (emotions,)
         shades = [palette[emotion] for emotion in centres.index]
         axes.plot([x, target_x], [y, target_y], color=_INK, linewidth=0.8)
         axes.scatter(target_x, target_y, c=shades, s=170, marker="*", edgecolors=_INK, zorder=3)

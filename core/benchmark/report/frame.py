@@ -19,7 +19,7 @@ METHODS = {
     "epig": "EPIG",
     "visual": "Visual",
 }
-PAIRING = ["prompt", "emotion", "seed"]
+PAIRING = ["prompt", "emotion", "seed"]  # two methods' rows are a pair if these are equal
 
 _LABELS = ["id", "part", "prompt", "emotion", "method", "k", "seed", "text", "animate", "image"]
 _TARGETS = [f"target_{axis}" for axis in AXES]
@@ -51,3 +51,9 @@ def by_method(frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
     present = set(frame["method"])
     names = [name for name in METHODS if name in present] + sorted(present - set(METHODS))
     return {name: frame[frame["method"] == name] for name in names}
+
+
+def count_unchanged(rows: pd.DataFrame) -> tuple[int, int]:
+    """Of one method's cases of prompt and emotion: those whose text is the plain prompt, and all."""
+    cases = rows.drop_duplicates(["prompt", "emotion"])
+    return int((cases["text"] == cases["prompt"]).sum()), len(cases)

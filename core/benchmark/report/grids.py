@@ -38,12 +38,9 @@ class Grid:
 def grids(folder: Path, frame: pd.DataFrame) -> list[Grid]:
     """A grid for each prompt, led by the fullest one that is most like the paper's."""
     shown = frame[frame["emotion"].isin(frame["emotion"].unique()[:MAX_EMOTIONS])]
-    cases = shown.groupby(["prompt", "seed"], sort=False)["animate"].agg(["size", "any"])
-    cases["paper"] = cases.index.get_level_values("prompt") == PUBLISHED["figure3"]
-    cases = cases.sort_values(["size", "paper", "any"], ascending=False, kind="stable")
     methods = list(by_method(frame))
     found: list[Grid] = []
-    for prompt, seed in cases.groupby("prompt", sort=False).head(1).index[:MAX_PROMPTS]:
+    for prompt, seed in _cases(shown):
         rows = shown[(shown["prompt"] == prompt) & (shown["seed"] == seed)]
         size = _OTHER_SIZE if found else _LEAD_SIZE
         images = rows["image"].dropna().unique()
@@ -54,6 +51,14 @@ def grids(folder: Path, frame: pd.DataFrame) -> list[Grid]:
             tiles.setdefault(row["emotion"], {})[row["method"]] = Tile(row, jpegs.get(row["image"]))
         found.append(Grid(prompt, seed, methods, tiles))
     return found
+
+
+def _cases(frame: pd.DataFrame) -> list[tuple[str, int]]:
+    """Each prompt with one seed. Those with most pictures lead, then the paper's own, then the animate ones."""
+    cases = frame.groupby(["prompt", "seed"], sort=False)["animate"].agg(pictures="size", animate="any")
+    cases["in_paper"] = cases.index.get_level_values("prompt") == PUBLISHED["figure3"]
+    ranked = cases.sort_values(["pictures", "in_paper", "animate"], ascending=False, kind="stable")
+    return list(ranked.groupby("prompt", sort=False).head(1).index[:MAX_PROMPTS])
 
 
 def _thumbnail(folder: Path, name: str, size: int) -> bytes | None:

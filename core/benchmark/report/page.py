@@ -12,10 +12,12 @@ import pandas as pd
 from ...runs.store import Run
 from . import figures, grids, paper, statistics, tables
 from .analysis import Analysis
+from .conclusion import Conclusion
 from .frame import SCORERS, by_method, label
+from .wording import counted
 
 
-def render(run: Run, frame: pd.DataFrame, analysis: Analysis) -> str:
+def render(run: Run, frame: pd.DataFrame, analysis: Analysis, conclusion: Conclusion, caveats: list[str]) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates"), encoding="utf-8"),
         autoescape=True,
@@ -23,12 +25,14 @@ def render(run: Run, frame: pd.DataFrame, analysis: Analysis) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(label=label, number=tables.number, base64=_base64, plain=_plain)
+    environment.filters.update(label=label, counted=counted, number=tables.number, base64=_base64, plain=_plain)
     main = analysis.subsets.get("all")
     return environment.get_template("report.html").render(
         run=run,
         name=run.folder.resolve().name,
         analysis=analysis,
+        conclusion=conclusion,
+        caveats=caveats,
         main=main,
         scorers=SCORERS,
         tables=tables,
@@ -37,9 +41,7 @@ def render(run: Run, frame: pd.DataFrame, analysis: Analysis) -> str:
         palette=figures.colours(frame["emotion"]),
         grids=[] if main is None else grids.grids(run.folder, main),
         counts={name: frame[name].nunique() for name in ("prompt", "emotion", "method", "seed")},
-        unscored=int(frame.select_dtypes("float").isna().any(axis=1).sum()),
-        unchanged=_unchanged(frame),
-        differences=paper.differences(run.settings, list(by_method(frame))),
+        differences=[*paper.differences(run.settings, list(by_method(frame))), *paper.weighted_expansions(frame)],
         standing=paper.STANDING,
         source=paper.PUBLISHED["source"],
         prompts=_prompts(frame),
@@ -54,15 +56,6 @@ def _prompts(frame: pd.DataFrame) -> dict[str, list[dict[str, object]]]:
     for row in texts.to_dict("records"):
         prompts.setdefault(row["prompt"], []).append(row)
     return prompts
-
-
-def _unchanged(frame: pd.DataFrame) -> dict[str, tuple[int, int]]:
-    """For methods that sometimes added nothing: in how many of how many prompts and emotions."""
-    cases = frame[frame["part"] == "main"].drop_duplicates(["prompt", "emotion", "method"])
-    counts = {
-        method: (int((rows["text"] == rows["prompt"]).sum()), len(rows)) for method, rows in by_method(cases).items()
-    }
-    return {method: pair for method, pair in counts.items() if pair[0] and method != "standard"}
 
 
 def _base64(data: bytes) -> str:

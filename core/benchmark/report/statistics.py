@@ -20,6 +20,7 @@ from .frame import PAIRING
 
 RESAMPLES = 2000
 SEED = 0
+SIGNIFICANT = 0.05  # a p-value under this counts
 _BLOCK = 250  # resamples held in memory at once
 _FLAT = 1e-12  # a variance below this is rounding error
 
@@ -28,7 +29,7 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure from `n` pictures or pairs of `prompts` prompts, and its 95% interval."""
+    """A figure from `n` pictures or pairs of `prompts` prompts, and its 95% interval. `compare` sets the last three."""
 
     n: int = 0
     prompts: int = 0
@@ -73,6 +74,7 @@ def compare(ours: pd.DataFrame, theirs: pd.DataFrame, column: str, alternative: 
 
 
 def _pearson(means: Floats) -> Floats:
+    """From the means of x, y, x², y² and xy: (5,) gives one r, and (5, resamples) one for each."""
     x, y, xx, yy, xy = means
     spreads = np.stack([xx - x * x, yy - y * y])
     scale = np.sqrt(np.where(spreads > _FLAT, spreads, np.nan).prod(axis=0))
@@ -89,16 +91,20 @@ def _bootstrap(prompts: pd.Series, terms: list[Floats], statistic: Callable[[Flo
         return Estimate()
     codes, names = pd.factorize(prompts, sort=True)
     count = len(names)
-    sums = np.stack([np.bincount(codes, term) for term in [np.ones(len(codes)), *terms]])
+    pictures = np.ones(len(codes))
+    sums = np.stack([np.bincount(codes, term) for term in [pictures, *terms]])  # (1 + terms, prompts)
 
-    def of(totals: Floats) -> Floats:
+    def from_totals(totals: Floats) -> Floats:
         return statistic(totals[1:] / totals[0])
 
-    estimate = Estimate(len(codes), count, float(of(sums.sum(axis=1))))
+    estimate = Estimate(len(codes), count, float(from_totals(sums.sum(axis=1))))
     if count < 2 or math.isnan(estimate.value):
         return estimate
     random = np.random.default_rng(SEED)
-    blocks = (random.integers(count, size=(_BLOCK, count)) for _ in range(RESAMPLES // _BLOCK))
-    drawn = np.concatenate([of(sums.take(block, axis=1).sum(axis=2)) for block in blocks])
-    low, high = np.nanpercentile(drawn, [2.5, 97.5])
+    resampled = []
+    for _ in range(RESAMPLES // _BLOCK):
+        drawn = random.integers(count, size=(_BLOCK, count))  # (resamples, prompts)
+        totals = sums.take(drawn, axis=1).sum(axis=2)  # (1 + terms, resamples)
+        resampled.append(from_totals(totals))
+    low, high = np.nanpercentile(np.concatenate(resampled), [2.5, 97.5])
     return replace(estimate, low=float(low), high=float(high))

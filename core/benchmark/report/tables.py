@@ -6,9 +6,9 @@ import math
 from dataclasses import dataclass
 
 from .analysis import CONSTANT, ERRORS, Analysis
-from .frame import AXES, label
+from .frame import AXES, SCORERS, count_unchanged, label
 from .paper import PUBLISHED
-from .statistics import Estimate
+from .statistics import SIGNIFICANT, Estimate
 
 TITLES = {"valence_error": "Valence error", "arousal_error": "Arousal error"}
 _HEADS = {
@@ -49,19 +49,20 @@ def mark(test: Estimate) -> str:
     if math.isnan(test.p):
         return ""
     stars = (stars for level, stars in _LEVELS.items() if test.p < level)
-    return next(stars, "n.s.†" if test.p_opposite < 0.05 else "n.s.")
+    return next(stars, "n.s.†" if test.p_opposite < SIGNIFICANT else "n.s.")
 
 
 def headline(analysis: Analysis) -> tuple[list[str], list[list[str]], list[str]]:
     """The columns, rows and notes of the run's main table, for the graph and the terminal."""
     has_main = "all" in analysis.subsets
     table = means(analysis, "all", "paper") if has_main else ablation(analysis, "paper")
-    own = len(table.columns) - table.groups[-1][1]
-    rows = [
-        [*(f"{cell.text} {cell.mark}".strip() for cell in row[:own]), " / ".join(c.text.split()[0] for c in row[own:])]
-        for row in table.rows
-    ]
-    columns = [*(name.rstrip(" ↓↑") for name in table.columns[:own]), "Published"]
+    _, published = table.groups[-1]
+    columns = [*(name.rstrip(" ↓↑") for name in table.columns[:-published]), "Published"]
+    rows = []
+    for row in table.rows:
+        ours = [f"{cell.text} {cell.mark}".strip() for cell in row[:-published]]
+        their_means = [cell.text.split()[0] for cell in row[-published:]]  # "0.356" of "0.356 ± 0.246"
+        rows.append([*ours, " / ".join(their_means)])
     notes = [f"Table {3 if has_main else 4}, by the paper's scorer: mean ± standard deviation."]
     for method in analysis.tested("all")[:1] if has_main else ():
         notes.append(
@@ -74,26 +75,20 @@ def headline(analysis: Analysis) -> tuple[list[str], list[list[str]], list[str]]
 
 def means(analysis: Analysis, subset: str, scorer: str) -> Table:
     """Table 3. The published figures stand beside the one that is measured as they were."""
-    methods, tested = analysis.methods(subset), analysis.tested(subset)
-    beside = (subset, scorer) == ("all", "paper")
-    rows = []
-    for method in methods:
-        row = [Cell(label(method)), Cell(str((analysis.subsets[subset]["method"] == method).sum()))]
-        for measure in _HEADS:
-            values = [analysis.get(subset, scorer, measure, other).value for other in methods]
-            estimate = analysis.get(subset, scorer, measure, method)
-            test = analysis.get(subset, scorer, measure, tested[0] if tested else "", method)
-            stars = mark(test) if measure in ERRORS else ""
-            best = "best" if _is_best(estimate.value, values, measure) else ""
-            row.append(Cell(_spread(estimate.value, estimate.sd), _interval(estimate), stars, best))
-        rows.append(row + (_published(method) if beside else []))
-    constant = [Cell(number(value, 4)) for value in _constant(analysis, subset, scorer)]
-    row = [Cell("Constant 0.5"), Cell(_NONE), *constant, Cell(_NONE)]
-    rows.append(row + (_published(CONSTANT) if beside else []))
+    with_published = (subset, scorer) == ("all", "paper")
+    rows = {}
+    for method in analysis.methods(subset):
+        count = (analysis.subsets[subset]["method"] == method).sum()
+        cells = [_mean(analysis, subset, scorer, measure, method) for measure in _HEADS]
+        rows[method] = [Cell(label(method)), Cell(str(count)), *cells]
+    constant = [Cell(number(analysis.get(subset, scorer, measure, CONSTANT).value, 4)) for measure in ERRORS]
+    rows[CONSTANT] = [Cell("Constant 0.5"), Cell(_NONE), *constant, Cell(_NONE)]
+
     columns = ["Method", "N", *_HEADS.values()]
-    if not beside:
-        return Table(columns, rows)
-    return Table([*columns, *_HEADS.values()], rows, (("", 2), ("This run", 3), ("Published", 3)))
+    if not with_published:
+        return Table(columns, list(rows.values()))
+    groups = (("", 2), ("This run", 3), ("Published", 3))
+    return Table([*columns, *_HEADS.values()], [row + _published(method) for method, row in rows.items()], groups)
 
 
 def tests(analysis: Analysis, subset: str, scorer: str) -> Table:
@@ -122,21 +117,24 @@ def correlations(analysis: Analysis, subset: str, scorer: str) -> Table:
 
 def ablation(analysis: Analysis, scorer: str) -> Table:
     """Table 4."""
-    cases = [(key.method, key.k) for key in analysis.figures if key.k is not None]
-    rows = []
-    for method, k in dict.fromkeys(cases):
-        found = [analysis.get("ablation", scorer, measure, method, k=k) for measure in _HEADS]
-        row = [Cell(f"{label(method)}, k = {k}"), Cell(str(max(estimate.n for estimate in found)))]
-        row += [Cell(_spread(each.value, each.sd), _interval(each)) for each in found]
-        if scorer == "paper":
-            published = PUBLISHED["table4"].get(str(k)) if method == "epig" else None
-            row.append(Cell(number(published or math.nan, 2), style="published"))
-        rows.append(row)
-    columns = ["Method", "N", *_HEADS.values()]
+    rows = {}
+    for k, pictures in analysis.ablation().items():
+        found = [analysis.get("ablation", scorer, measure, "epig", k=k) for measure in _HEADS]
+        unchanged, cases = count_unchanged(pictures)
+        rows[k] = [
+            Cell(f"EPIG, k = {k}"),
+            Cell(str(max(estimate.n for estimate in found))),
+            *(Cell(_spread(estimate.value, estimate.sd), _interval(estimate)) for estimate in found),
+            Cell(f"{unchanged} of {cases}"),
+        ]
+
+    columns = ["Method", "N", *_HEADS.values(), "Prompts unchanged"]
     if scorer != "paper":
-        return Table(columns, rows)
-    groups = (("", 2), ("This run", 3), ("Published", 1))
-    return Table([*columns, _HEADS["valence_error"]], rows, groups)
+        return Table(columns, list(rows.values()))
+    for k, row in rows.items():
+        row.append(Cell(number(PUBLISHED["table4"].get(str(k), math.nan), 2), style="published"))
+    groups = (("", 2), ("This run", 4), ("Published", 1))
+    return Table([*columns, _HEADS["valence_error"]], list(rows.values()), groups)
 
 
 def findings(analysis: Analysis) -> Table:
@@ -144,7 +142,7 @@ def findings(analysis: Analysis) -> Table:
     rows = []
     for finding in PUBLISHED["findings"]:
         subset, measure, against = finding["subset"], finding["measure"], finding["against"]
-        found = [analysis.get(subset, s, measure, "epig", against) for s in ("paper", "calibrated")]
+        found = [analysis.get(subset, scorer, measure, "epig", against) for scorer in SCORERS]
         if not any(estimate.n for estimate in found):
             continue
         scope = ", animate subjects" if subset == "animate" else ""
@@ -154,17 +152,20 @@ def findings(analysis: Analysis) -> Table:
             Cell(f"{TITLES[measure]} against {label(against)}{scope}"),
             Cell(_percent(finding["change"], 0), published, _LEVELS.get(level, "n.s."), "published"),
         ]
-        for estimate in found:
-            p = _p(estimate)
-            detail = p if math.isnan(estimate.p) else f"p = {p}" if p[0].isdigit() else f"p {p}"
-            row.append(Cell(_percent(estimate.change), detail, mark(estimate)))
+        row += [Cell(_percent(estimate.change), _named_p(estimate), mark(estimate)) for estimate in found]
         rows.append([*row, _pairs(found)])
     columns = ["EPIG's change in", "The paper's scorer", "The paper's scorer", "Calibrated scorer", "Pairs"]
     return Table(columns, rows, (("", 1), ("Published", 1), ("This run", 3)))
 
 
-def _constant(analysis: Analysis, subset: str, scorer: str) -> list[float]:
-    return [analysis.get(subset, scorer, measure, CONSTANT).value for measure in ERRORS]
+def _mean(analysis: Analysis, subset: str, scorer: str, measure: str, method: str) -> Cell:
+    """A cell of Table 3: bold if it is its column's best, and with the mark of EPIG's test against it."""
+    estimate = analysis.get(subset, scorer, measure, method)
+    column = [analysis.get(subset, scorer, measure, other).value for other in analysis.methods(subset)]
+    tested = analysis.tested(subset)
+    stars = mark(analysis.get(subset, scorer, measure, tested[0], method)) if tested and measure in ERRORS else ""
+    style = "best" if _is_best(estimate.value, column, measure) else ""
+    return Cell(_spread(estimate.value, estimate.sd), _interval(estimate), stars, style)
 
 
 def _published(method: str) -> list[Cell]:
@@ -203,4 +204,14 @@ def _percent(share: float, places: int = 1) -> str:
 def _p(estimate: Estimate) -> str:
     if math.isnan(estimate.p):
         return "all pairs equal" if estimate.n else "no pairs"
-    return "< 0.001" if estimate.p < 0.001 else "> 0.999" if estimate.p > 0.999 else number(estimate.p)
+    if estimate.p < 0.001:
+        return "< 0.001"
+    return "> 0.999" if estimate.p > 0.999 else number(estimate.p)
+
+
+def _named_p(estimate: Estimate) -> str:
+    """As in "p = 0.020", "p < 0.001" and "all pairs equal"."""
+    shown = _p(estimate)
+    if math.isnan(estimate.p):
+        return shown
+    return f"p = {shown}" if shown[0].isdigit() else f"p {shown}"
