@@ -10,7 +10,7 @@ from epig.core.benchmark.report.statistics import Estimate
 from epig.core.runs.store import Run
 
 PROMPTS = [f"scene {number}" for number in range(6)]
-NO_DIFFERENCE = "This run shows no clear difference between EPIG and the other methods."
+NO_DIFFERENCE = "This run shows no clear difference in emotion between EPIG and the other methods."
 
 
 @pytest.fixture
@@ -39,17 +39,18 @@ def concluded(rows, planned=None):
         ({}, NO_DIFFERENCE, "no clear difference in valence or arousal, by both scorers"),
         (
             {"every": -0.05},
-            "EPIG did better in 8 of 8 comparisons with other methods, and worse in none.",
+            "EPIG carried the emotion better in 8 of 8 comparisons with other methods, and worse in none.",
             "nearer the chosen valence and arousal, by both scorers",
         ),
         (
             {"every": 0.05},
-            "EPIG did worse in 8 of 8 comparisons with other methods, and better in none.",
+            "EPIG carried the emotion worse in 8 of 8 comparisons with other methods, and better in none.",
             "further from the chosen valence and arousal, by both scorers",
         ),
         (
             {"paper_valence": 0.05, "paper_arousal": -0.05},
-            "The result is mixed: EPIG did better in 2 of 8 comparisons with other methods, and worse in 2.",
+            "The result is mixed: EPIG carried the emotion better in 2 of 8 comparisons with other methods, "
+            "and worse in 2.",
             "nearer the chosen arousal but further from the chosen valence, by the paper's scorer; "
             "no clear difference in valence or arousal, by the calibrated scorer",
         ),
@@ -72,7 +73,11 @@ def test_a_change_of_content_is_named(planted, change, words):
 
 def test_an_unfinished_run_of_one_prompt_says_so(planted):
     summary = concluded(planted(["a wall"], every=-0.05), planned=800).summary()
-    assert summary.startswith("EPIG did better") and "unfinished" in summary and "only 1 prompt," in summary
+    assert (
+        summary.startswith("EPIG carried the emotion better")
+        and "unfinished" in summary
+        and "only 1 prompt," in summary
+    )
 
 
 def test_unchanged_prompts_are_no_test_of_epig(planted):

@@ -69,7 +69,7 @@ def test_table_4(report, rows):
 
 def test_the_page_opens_with_the_conclusion_that_the_node_and_the_terminal_give(report):
     opening = page(report).select_one("h1").find_next("p").text
-    assert opening.startswith("The result is mixed: EPIG did better in ")
+    assert opening.startswith("The result is mixed: EPIG carried the emotion better in ")
     assert report.conclusion.startswith(opening) and report.conclusion in report.summary()
 
 

@@ -103,12 +103,12 @@ def _tally(name: str, outcomes: list[int]) -> str:
     better, worse = outcomes.count(1), outcomes.count(-1)
     of_all = f"of {counted(len(outcomes), 'comparison')} with other methods"
     if better and worse:
-        return f"The result is mixed: {name} did better in {better} {of_all}, and worse in {worse}."
+        return f"The result is mixed: {name} carried the emotion better in {better} {of_all}, and worse in {worse}."
     if better:
-        return f"{name} did better in {better} {of_all}, and worse in none."
+        return f"{name} carried the emotion better in {better} {of_all}, and worse in none."
     if worse:
-        return f"{name} did worse in {worse} {of_all}, and better in none."
-    return f"This run shows no clear difference between {name} and the other methods."
+        return f"{name} carried the emotion worse in {worse} {of_all}, and better in none."
+    return f"This run shows no clear difference in emotion between {name} and the other methods."
 
 
 def _by_scorer(found: Outcomes) -> str:
