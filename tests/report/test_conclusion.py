@@ -71,6 +71,11 @@ def test_a_change_of_content_is_named(planted, change, words):
     assert words in last and last.endswith("by 0.0200.")
 
 
+def test_a_few_differences_are_not_passed_off_as_a_finding(planted):
+    summary = concluded(planted(paper_arousal=-0.05)).summary()
+    assert "better in 2 of 8" in summary and summary.endswith("So few could be chance.")
+
+
 def test_an_unfinished_run_of_one_prompt_says_so(planted):
     summary = concluded(planted(["a wall"], every=-0.05), planned=800).summary()
     assert (

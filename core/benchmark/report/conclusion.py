@@ -16,6 +16,7 @@ from .statistics import SIGNIFICANT, Estimate
 from .wording import counted, listed
 
 FEW_PROMPTS = 5  # under this, an interval is little more than the range of the prompts' means
+CHANCE = 0.25  # equal methods often differ clearly in one or two comparisons of twelve, and seldom in over this share
 _OTHERS = {
     "standard": "the plain prompt",
     "naive": "one added adjective (Naive)",
@@ -81,7 +82,10 @@ def _verdict(analysis: Analysis, method: str) -> Verdict:
     if not compared:
         return Verdict(f"{name} cannot be compared: no case has a score from both it and another method.")
 
-    sentence = _tally(name, [each for found in compared.values() for axes in found.values() for each in axes.values()])
+    outcomes = [each for found in compared.values() for axes in found.values() for each in axes.values()]
+    sentence = _tally(name, outcomes)
+    if 0 < len(outcomes) - outcomes.count(0) <= CHANCE * len(outcomes):
+        sentence += " So few could be chance."
     if unchanged:
         sentence += f" It left the prompt unchanged in {unchanged} of {cases} cases."
     details = [f"Against {_OTHERS.get(other, label(other))}: {_by_scorer(found)}." for other, found in compared.items()]
