@@ -2,14 +2,40 @@
 
 from comfy_api.latest import ComfyExtension
 
-from . import batch, files, prompt, routes, scoring
+from . import files, routes
+from .batch import host
+from .batch.benchmark import Benchmark
+from .prompt.all_in_one import EmotionPrompt
+from .prompt.save import SaveImage
+from .prompt.steps import PromptDecomposer, RoleAwareAugmenter, VADDescriptorSelector
+from .prompt.targets import EmotionMixer, EmotionPad, EmotionSweep
+from .scoring.grid import LabelledGrid
+from .scoring.picker import ImagePicker
+from .scoring.plot import AffectPlot
+from .scoring.scorer import CLIPAffectScorer
+
+NODES: list[type] = [
+    EmotionPrompt,
+    EmotionPad,
+    EmotionMixer,
+    EmotionSweep,
+    PromptDecomposer,
+    VADDescriptorSelector,
+    RoleAwareAugmenter,
+    SaveImage,
+    CLIPAffectScorer,
+    ImagePicker,
+    AffectPlot,
+    LabelledGrid,
+    Benchmark,
+]
 
 
 class Extension(ComfyExtension):
     async def on_load(self) -> None:
         files.register()
         routes.register()
-        batch.register()
+        host.register()
 
     async def get_node_list(self) -> list[type]:
-        return [*prompt.NODES, *scoring.NODES, *batch.NODES]
+        return NODES
