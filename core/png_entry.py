@@ -3,6 +3,7 @@
 from typing import Any
 
 KEY = "epig"
+SAVER_KEY = "epig_node"  # a second entry: the id of the node that saved it, by which the page finds the prompt's card
 FORMAT = 2  # has every key, always. In format 1, only a run's pictures had `seed`.
 
 

@@ -18,6 +18,6 @@ def combinations(lists: Mapping[str, Sequence[Any]], pair_equal: bool) -> list[d
     axis_of = {name: len(items) if pair_equal else name for name, items in lists.items()}
     lengths = {axis_of[name]: len(items) for name, items in lists.items()}
     if (count := math.prod(lengths.values())) > MAX_COMBINATIONS:
-        raise EpigError(f"The lists make {count:,} combinations, over {MAX_COMBINATIONS:,}. Use `epig batch` for that.")
+        raise EpigError(f"The lists make {count:,} combinations, over {MAX_COMBINATIONS:,}. Shorten one of them.")
     places = (dict(zip(lengths, place, strict=True)) for place in product(*map(range, lengths.values())))
     return [{name: items[place[axis_of[name]]] for name, items in lists.items()} for place in places]

@@ -1,8 +1,9 @@
-// Draws what a node returned as ui.epig; nodes/sockets.py describes the parts of a card.
+// Draws what a node returned as ui.epig; nodes/sockets.py describes the parts of a card, and jobs.js adds `stopped`.
 import { element } from "./dom.js";
 
 const MAX_HEIGHT = 150; // a node grows this far for its result; past that the result scrolls
 const MAX_CARDS = 200;
+const NONE = [];
 
 function markedText(text, spans = []) {
   const points = Array.from(text); // spans count code points, as Python does
@@ -33,8 +34,9 @@ function linkTo({ label, url }) {
   return Object.assign(element("a", "", label), { href: address, target: "_blank", rel: "noopener" });
 }
 
-function drawCard({ text, spans, rows, table, link, notes = [] }) {
+function drawCard({ stopped, text, spans, rows, table, link, notes = [] }) {
   const parts = [
+    stopped && element("p", "epig-stopped", stopped),
     text && markedText(text, spans),
     link && linkTo(link),
     rows?.length && rowList(rows),
@@ -55,23 +57,24 @@ export class ResultCard {
     scroller.setAttribute("aria-label", "Result of the last run");
     this.element = element("div", "epig-result", scroller);
     new ResizeObserver(() => {
-      // Off screen, the content measures 0.
-      if (!this.content.offsetHeight) return;
+      // Off screen, the content measures 0. While a run has emptied it, the pad above should not jump.
+      if (!this.content.offsetHeight || (this.height && !this.content.firstChild)) return;
       this.height = Math.min(this.content.offsetHeight, MAX_HEIGHT);
       this.element.style.minHeight = `${this.height}px`;
       onResize();
     }).observe(this.content);
   }
 
-  /** Show a run's cards: one, or one for each item of a list. Without any, the last ones stay. */
-  show(cards) {
-    if (!cards?.length || cards === this.cards) return;
+  /** Show a run's cards: one, or one for each item of a list. */
+  show(cards = NONE) {
+    if (cards === this.cards) return;
     this.cards = cards;
-    const drawn = cards.slice(0, MAX_CARDS).map(drawCard);
-    if (cards.length > 1) {
-      drawn.forEach((card, index) => card.prepend(element("span", "epig-count", `${index + 1} / ${cards.length}`)));
+    const items = cards.filter((card) => !card.stopped);
+    const drawn = items.slice(0, MAX_CARDS).map(drawCard);
+    if (items.length > 1) {
+      drawn.forEach((card, index) => card.prepend(element("span", "epig-count", `${index + 1} / ${items.length}`)));
     }
-    if (cards.length > MAX_CARDS) drawn.push(element("p", "epig-note", `${cards.length - MAX_CARDS} more not shown.`));
-    this.content.replaceChildren(...drawn);
+    if (items.length > MAX_CARDS) drawn.push(element("p", "epig-note", `${items.length - MAX_CARDS} more not shown.`));
+    this.content.replaceChildren(...cards.filter((card) => card.stopped).map(drawCard), ...drawn);
   }
 }

@@ -1,6 +1,8 @@
 // Ties a plane to a node's ordinary widgets. The pad holds no value of its own.
 import { api } from "../../scripts/api.js";
+import { runsWhenBypassed } from "./bypass.js";
 import { element } from "./dom.js";
+import { isFed } from "./graph.js";
 import { Plane } from "./plane.js";
 
 const HEIGHTS = { EPIG_EmotionMixer: 250, EPIG_EmotionPad: 310, EPIG_EmotionPrompt: 300 };
@@ -69,7 +71,8 @@ export class Pad {
 
   sync() {
     const names = ["target", ...this.sources.map(({ name }) => name)];
-    const link = this.node.inputs.find((input) => input.link != null && names.includes(input.name))?.name;
+    const decides = (input) => names.includes(input.name) && isFed(this.node, input, runsWhenBypassed);
+    const link = this.node.inputs.find(decides)?.name;
     if (link !== this.link) this.overrule(link);
     if (!link && !this.asking && this.text !== this.shown) this.refresh();
   }

@@ -4,6 +4,7 @@ import { AdvancedToggle } from "./advanced.js";
 import { ResultCard } from "./card.js";
 import { element } from "./dom.js";
 import { Pad, hasPad } from "./pad.js";
+import { cardsOf, noteCreated } from "./results.js";
 
 const MARGIN = 8;
 const GAP = 6;
@@ -33,6 +34,7 @@ function passPanToCanvas(event) {
 export class Panel {
   constructor(node) {
     this.node = node;
+    noteCreated(node);
     this.card = new ResultCard(() => node.setDirtyCanvas(true, true));
     this.parts = [new AdvancedToggle(node), ...(hasPad(node) ? [new Pad(node)] : []), this.card];
     this.element = element("div", "epig-panel", ...this.parts.map((part) => part.element));
@@ -49,12 +51,6 @@ export class Panel {
     });
     widget.serialize = false; // keeps it out of widgets_values
     node.setSize([Math.max(node.size[0], MIN_WIDTH), node.computeSize()[1]]);
-
-    const onExecuted = node.onExecuted;
-    node.onExecuted = (output, ...rest) => {
-      onExecuted?.call(node, output, ...rest);
-      this.card.show(output?.epig);
-    };
   }
 
   height() {
@@ -70,12 +66,11 @@ export class Panel {
 
   sync() {
     this.syncParts();
-    // The host keeps outputs across undo and tab changes, which make the nodes anew.
-    const { graph, id } = this.node;
-    this.card.show(app.nodeOutputs?.[graph.isRootGraph ? id : `${graph.id}:${id}`]?.epig);
+    this.card.show(cardsOf(this.node));
     // After an undo, frontend 1.47's Vue renderer goes on showing the discarded node's element.
     if (LiteGraph.vueNodesMode && !this.element.isConnected) {
-      document.querySelector(`.lg-node[data-node-id="${CSS.escape(id)}"] .epig-panel`)?.replaceWith(this.element);
+      const drawn = `.lg-node[data-node-id="${CSS.escape(this.node.id)}"] .epig-panel`;
+      document.querySelector(drawn)?.replaceWith(this.element);
     }
   }
 }

@@ -38,3 +38,17 @@ def frontend(opened):
     errors = [error for error in opened.errors if not HOSTS_OWN_ERRORS.search(error)]
     opened.errors.clear()
     assert errors == []
+
+
+@pytest.fixture(params=["canvas", "vue"])
+def renderer(frontend, request):
+    """The page, with each of its ways to draw nodes."""
+    frontend.use(request.param)
+    return frontend
+
+
+@pytest.fixture
+def studio(renderer):
+    """An Emotion Prompt node in the middle of the window, feeding a text preview."""
+    renderer.load_prompt_node()
+    return renderer

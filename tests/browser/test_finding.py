@@ -9,10 +9,10 @@ from playwright.sync_api import TimeoutError, expect
 def open_search(page):
     """A page that has only just started can miss a double click, so click again as a user would."""
     box = page.get_by_role("dialog").get_by_role("combobox")
-    for _ in range(10):
+    for seconds in (1, 1, 2, 4, 8, 16, 32, 64):
         page.mouse.dblclick(200, 500)
         with suppress(TimeoutError):
-            box.wait_for(timeout=10_000)
+            box.wait_for(timeout=seconds * 1000)
             return box
     pytest.fail("A double click on the canvas does not open the node search.")
 

@@ -7,14 +7,9 @@ from frontend import template
 from playwright.sync_api import expect
 
 PROMPT = "EPIG_EmotionPrompt"
-
-
-@pytest.fixture(params=["canvas", "vue"])
-def studio(frontend, request):
-    """An Emotion Prompt node in the middle of the window, feeding a text preview."""
-    frontend.use(request.param)
-    frontend.load_prompt_node()
-    return frontend
+IS_LOCKED = """(node) => LiteGraph.vueNodesMode
+    ? !!document.querySelector(`[data-node-id="${node.id}"] input[aria-label=emotion]:is([readonly], :disabled)`)
+    : node.widgets.find(({ name }) => name === "emotion").disabled"""
 
 
 def emotion(frontend):
@@ -83,7 +78,7 @@ def test_the_pad_follows_text_keys_and_labels(studio):
     assert emotion(studio) == "calm"
 
 
-def test_a_linked_mixer_overrules_the_pad_and_shows_its_mix(studio):
+def test_a_linked_mixer_overrules_the_pad_unless_it_is_bypassed_or_muted(studio):
     page = studio.page
     studio.on_node(
         PROMPT,
@@ -98,6 +93,12 @@ def test_a_linked_mixer_overrules_the_pad_and_shows_its_mix(studio):
     expect(page.locator(".epig-banner:visible")).to_have_text("The linked target input sets the emotion.")
     expect(page.locator(".epig-where:visible")).to_contain_text("valence 0.25 · arousal 0.55")
     expect(page.locator(".epig-field:visible")).to_have_count(1)
+
+    for mode, is_overruled in [("bypassed", False), ("active", True), ("muted", False), ("active", True)]:
+        studio.set_mode("EPIG_EmotionMixer", mode)
+        expect(page.locator(".epig-field:visible")).to_have_count(1 if is_overruled else 2)
+        expect(page.locator(".epig-banner:visible")).to_have_count(1 if is_overruled else 0)
+        assert studio.on_node(PROMPT, IS_LOCKED) == is_overruled
 
     studio.on_node(PROMPT, "(node) => node.disconnectInput('target')")
     expect(page.locator(".epig-field:visible")).to_have_count(2)
@@ -126,14 +127,20 @@ def test_the_wheel_zooms_over_the_pad(studio):
     studio.page.wait_for_function("app.canvas.ds.scale < 1")
 
 
-def test_rare_inputs_are_folded_away(studio):
+def test_rare_inputs_are_folded_away_and_the_fold_names_those_that_are_set(studio):
     drawn = """(node) => LiteGraph.vueNodesMode
         ? document.querySelector(`.lg-node[data-node-id="${node.id}"]`).innerText.includes("replace_clashes")
         : node.getLayoutWidgets().some((widget) => widget.name === "replace_clashes" && node.isWidgetVisible(widget))"""
     assert not studio.on_node(PROMPT, drawn)
+    summary = studio.page.locator(".epig-folded")
+    expect(summary).to_be_hidden()
+    studio.enter(PROMPT, ban="gloomy", phrases=False, intensity=2)
+    expect(summary).to_be_visible()
+    expect(summary).to_have_text(re.compile("2 (advanced )?set · ban: gloomy · phrases: off"))
     studio.page.get_by_role("button", name="Show advanced inputs").click()
     studio.settle()
     assert studio.on_node(PROMPT, drawn)
+    expect(summary).to_be_hidden()
 
 
 def test_values_survive_saving_and_reloading(frontend):

@@ -8,11 +8,7 @@ from itertools import product
 import pytest
 from epig import enrich
 from PIL import Image
-from server import ComfyError
-
-
-def node(class_type, **inputs):
-    return {"class_type": class_type, "inputs": inputs}
+from server import ComfyError, node
 
 
 def shown(comfy, graph, source):

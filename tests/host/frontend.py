@@ -68,6 +68,14 @@ class Frontend:
             """() => window.app?.vueAppReady && window.LiteGraph?.registered_node_types.EPIG_EmotionMixer
                 && app.extensionManager.workflow.activeWorkflow && !app.extensionManager.spinner"""
         )
+        self.page.evaluate(
+            """() => {
+                window.ended = new Set();
+                for (const event of ["execution_success", "execution_error", "execution_interrupted"]) {
+                    app.api.addEventListener(event, ({ detail }) => ended.add(detail.prompt_id));
+                }
+            }"""
+        )
         self.settle()
 
     def settle(self):
@@ -103,18 +111,25 @@ class Frontend:
         self.page.evaluate("async (workflow) => { await app.loadGraphData(workflow); }", workflow)
         self.settle()
 
+    def load_api(self, graph):
+        """Open an API graph in a new tab. Inputs that it leaves out keep their defaults."""
+        self.page.evaluate("async (graph) => { await app.loadApiJson(graph, crypto.randomUUID()); }", graph)
+        self.settle()
+
     def load_prompt_node(self):
         """A new graph: node 1, an Emotion Prompt in the middle of the window, feeds node 2, a text preview."""
-        self.load(EMPTY)
         self.page.evaluate(
-            """() => {
+            """async (empty) => {
+                await app.loadGraphData(empty);
                 const [node, preview] = ["EPIG_EmotionPrompt", "PreviewAny"].map((type) => LiteGraph.createNode(type));
                 node.pos = [0, 0];
                 preview.pos = [460, 0];
                 app.graph.add(node);
                 app.graph.add(preview);
                 node.connect("enriched", preview, "source");
-            }"""
+                for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame); // it fits the view
+            }""",
+            EMPTY,
         )
         self.look_at([0, 0, 400, 700])
 
@@ -172,34 +187,46 @@ class Frontend:
         self.page.mouse.up()
         self.settle()  # Also ends the undo step, into which the page folds the next 50 ms.
 
-    def run(self):
-        """Press Run, wait until the page has heard the end, and return the history entry."""
-        self.page.evaluate(
-            """() => {
-                window.ended = new Set();
-                for (const event of ["execution_success", "execution_error", "execution_interrupted"]) {
-                    app.api.addEventListener(event, ({ detail }) => ended.add(detail.prompt_id), { once: true });
-                }
-                // Frontend 1.62 drops results that arrive before it has read the job's id from an older
-                // server's reply, which the tiny model is fast enough to do. Hold them until then.
-                const { socket } = app.api, held = [];
-                const hold = (event) => (event.stopImmediatePropagation(), held.push(event.data));
-                socket.addEventListener("message", hold, true);
-                app.api.addEventListener("promptQueued", () => {
-                    socket.removeEventListener("message", hold, true);
-                    for (const data of held) socket.dispatchEvent(new MessageEvent("message", { data }));
-                }, { once: true });
-            }"""
-        )
+    def queue(self):
+        """Press Run, and return the server's answer."""
         self.page.route(f"{self.server.url}/api/prompt", self._swap_loader)
         with self.page.expect_response(
             lambda it: it.url.endswith("/api/prompt") and it.request.method == "POST"
         ) as sent:
             self.page.get_by_test_id("queue-button").click()
         self.page.unroute_all()  # while any route is set, every request is slower
-        answer = sent.value.json()
+        return sent.value.json()
+
+    def wait_for_end(self, prompt_id):
+        """Wait until the page has heard that a run ended, in whatever way."""
+        self.page.wait_for_function("(id) => ended.has(id)", arg=prompt_id, polling=50)
+
+    def run(self, settle=True):
+        """Press Run, wait until the page has heard the end, and return the history entry."""
+        answer = self.queue()
         if answer.get("node_errors") or "prompt_id" not in answer:
             raise ComfyError(json.dumps(answer))
-        self.page.wait_for_function("(id) => ended.has(id)", arg=answer["prompt_id"], polling=100)
-        self.settle()
+        self.wait_for_end(answer["prompt_id"])
+        if settle:
+            self.settle()
         return self.server.succeeded(answer["prompt_id"])
+
+    def set_mode(self, node_type, mode):
+        """Make the first node of a type "active", "muted" or "bypassed"."""
+        number = {"active": 0, "muted": 2, "bypassed": 4}[mode]
+        self.on_node(node_type, "(node, mode) => { node.mode = mode; }", number)
+
+    def drop(self, name, data):
+        """Drop a PNG on an empty corner of the canvas, and wait until its workflow is open."""
+        self.page.evaluate(
+            """([name, data]) => {
+                window.replaced = app.graph.nodes[0];
+                const dataTransfer = new DataTransfer();
+                dataTransfer.items.add(new File([new Uint8Array(data)], name, { type: "image/png" }));
+                const drop = { dataTransfer, bubbles: true, cancelable: true, clientX: 80, clientY: 900 };
+                app.canvas.canvas.dispatchEvent(new DragEvent("drop", drop));
+            }""",
+            [name, list(data)],
+        )
+        self.page.wait_for_function("app.graph.nodes[0] !== replaced && !app.extensionManager.spinner")
+        self.settle()

@@ -45,15 +45,20 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def node(class_type, **inputs):
+    """One node of an API graph."""
+    return {"class_type": class_type, "inputs": inputs}
+
+
 def tiny(graph, size=64):
     """Copy an API graph with the tiny model as its loader; ``size=None`` keeps its picture size."""
     graph = copy.deepcopy(graph)
-    for node in graph.values():
-        if node["class_type"] == "CheckpointLoaderSimple":
-            node["class_type"] = "TinyCheckpoint"
+    for each in graph.values():
+        if each["class_type"] == "CheckpointLoaderSimple":
+            each["class_type"] = "TinyCheckpoint"
         for side in ("width", "height"):
-            if size and isinstance(node["inputs"].get(side), int):
-                node["inputs"][side] = size
+            if size and isinstance(each["inputs"].get(side), int):
+                each["inputs"][side] = size
     return graph
 
 
