@@ -1,22 +1,58 @@
-"""Writing files so that a crash never leaves half of one."""
+"""Writing files so that a crash never leaves half of one, and a failure names the file."""
 
 import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
+
+from ..errors import EpigError
+
+LOCK_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)  # seconds
+_Result = TypeVar("_Result")
 
 
 def write_whole(path: Path, data: bytes) -> None:
     """Replace a file in one step, so that no reader ever sees part of it."""
     partial = path.with_name(f".{path.name}.part")
-    _write(partial, "wb", data)
-    partial.replace(path)
+    with writing(path):
+        try:
+            _write(partial, "wb", data)
+            patiently(lambda: partial.replace(path))
+        finally:
+            with suppress(OSError):
+                partial.unlink()
 
 
 def append(path: Path, data: bytes) -> None:
-    _write(path, "ab", data)
+    with writing(path):
+        _write(path, "ab", data)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Puts a failure into plain words. The system's own error for a full disk names no file."""
+    try:
+        yield
+    except OSError as error:
+        raise EpigError(
+            f"Cannot write {path}: {error.strerror or error}. Close it if another program has it "
+            "open, and check that its folder exists, is writable and has room."
+        ) from error
+
+
+def patiently(action: Callable[[], _Result]) -> _Result:
+    """On Windows, a virus scanner, an indexer or a sync client locks each new file for a moment."""
+    for pause in LOCK_PAUSES:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(pause)
+    return action()
 
 
 def _write(path: Path, mode: str, data: bytes) -> None:
-    with path.open(mode) as file:
+    with patiently(lambda: path.open(mode)) as file:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())

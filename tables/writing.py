@@ -13,32 +13,26 @@ from itertools import count
 from numbers import Integral, Real
 from pathlib import Path
 
-from ..errors import EpigError
-from .files import write_whole
+from .files import patiently, write_whole, writing
 
 # Spreadsheets skip leading blanks, and East Asian editions also accept the full-width signs.
-_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
-_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")  # the start of "=1+1" or " @SUM(A1)"
+_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")  # "-0.25", which is no formula
 
 
 def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
     """Replace a file in one step, if there is news for it. The usual failure is a spreadsheet that holds it open."""
     data = text.encode(encoding, "backslashreplace")
     record = path.with_name(f".{path.name}.sha256")  # of what was last written, to tell the user's edits by
-    try:
-        if path.is_file() and (present := path.read_bytes()):
-            written = record.read_bytes() if record.is_file() else b""
+    with writing(path):
+        if path.is_file() and (present := patiently(path.read_bytes)):
+            written = patiently(record.read_bytes) if record.is_file() else b""
             if written == _digest(data):
                 return
             if present != data and _digest(present) != written:
                 _set_aside(path)
-        write_whole(path, data)
-        write_whole(record, _digest(data))
-    except OSError as error:
-        raise EpigError(
-            f"Cannot write {path}: {error.strerror or error}. Close it if another program has it "
-            "open, and check that its folder exists, is writable and has room."
-        ) from error
+    write_whole(path, data)
+    write_whole(record, _digest(data))
 
 
 def _digest(data: bytes) -> bytes:
@@ -47,7 +41,8 @@ def _digest(data: bytes) -> bytes:
 
 def _set_aside(path: Path) -> None:
     names = (path.with_stem(f"{path.stem}-edited-{number}") for number in count(1))
-    kept = path.rename(next(name for name in names if not name.exists()))
+    kept = next(name for name in names if not name.exists())
+    patiently(lambda: path.rename(kept))
     logging.getLogger(__name__).warning("%s has new results. Your edited copy is kept as %s.", path.name, kept)
 
 

@@ -21,7 +21,8 @@ from typing import Any
 
 import psutil
 from epig.core.comfy.graph import TURBO_CHECKPOINT, Sampling, checkpoint_loader, text_to_image
-from epig.core.runs.batch import plan_table, write_results
+from epig.core.runs.batch import plan_table
+from epig.core.runs.results import result_rows, write_results
 from epig.core.runs.store import Picture, load_run, open_store
 from PIL import Image
 
@@ -123,7 +124,7 @@ def scaling(folder: Path, args: argparse.Namespace) -> None:
         started = time.process_time()
         with open_store(folder, "scaling", plan, {}) as store:
             assert len(store.pending()) == 1
-            write_results(store, rejected, {})
+            write_results(store.folder, result_rows(store, rejected, {}))
         seconds[count] = planning, time.process_time() - started
     for index, label in enumerate(["Planning", "Reading the folder back and writing results.csv"]):
         small, large = seconds[1_000][index], seconds[10_000][index]

@@ -1,32 +1,20 @@
-"""ComfyUI's HTTP API, with bounded retries and its complaints put into plain words."""
+"""ComfyUI's HTTP API. Each answer is checked here, and its complaints are put into plain words."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Any
-from urllib.parse import quote, unquote, urlencode
+from typing import Any, NamedTuple
+from urllib.parse import quote, urlencode
 
-import urllib3
-from urllib3.exceptions import HTTPError, LocationParseError, MaxRetryError
-
-from ...errors import EpigError
-from .graph import Json
+from .connection import Address, Connection, Reply, ServerError
+from .graph import Graph, Json, Place
 
 CLIENT_ID = "epig"
-_GATEWAY_ERRORS = (429, 502, 503, 504)
 _LISTED_CHOICES = 80  # enough for every sampler
-
-
-class ServerError(EpigError):
-    """This server cannot do the run: it is gone, or cannot execute the graph for any row."""
-
-
-class UnansweredError(ServerError):
-    """A request may or may not have reached the server."""
 
 
 @dataclass(frozen=True)
@@ -46,150 +34,158 @@ class Host:
         return ", ".join(sorted(name for name in {*mine, *theirs} if mine.get(name) != theirs.get(name)))
 
 
-@dataclass(frozen=True)
-class Address:
-    """Where a server is, and how long to bear with it. The default retries span a minute."""
+class Refusal(NamedTuple):
+    message: str
+    inputs: set[Place]  # those at fault, if the server names any
 
-    url: str
-    timeout: float = 30.0
-    retries: int = 8
-    job_timeout: float = 1800.0
+
+class NodeFailure(NamedTuple):
+    node_id: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A prompt in the server's history. One that did not succeed and has no `failure` was interrupted."""
+
+    graph: Graph
+    outputs: dict[str, Json]  # by node id
+    succeeded: bool
+    failure: NodeFailure | None
 
 
 class Server:
-    """A direct connection: urllib3 reads no proxy settings, and redirects are not followed."""
-
     def __init__(self, address: Address) -> None:
         self.address = address
-        try:
-            url = urllib3.util.parse_url(address.url if "://" in address.url else f"http://{address.url}")
-        except LocationParseError:
-            url = urllib3.util.Url()
-        if url.scheme not in ("http", "https") or not url.host:
-            raise EpigError("The server's address should look like http://127.0.0.1:8188.")
-        self.url = url._replace(auth=None, query=None, fragment=None).url.rstrip("/")
-        headers = urllib3.make_headers(basic_auth=unquote(url.auth)) if url.auth else None
-        self._pool = urllib3.PoolManager(headers=headers, timeout=address.timeout)
+        self._connection = Connection(address)
+        self.url = self._connection.url
+        self._system: Json = {}
 
     def close(self) -> None:
-        self._pool.clear()
+        self._connection.close()
+
+    @property
+    def writes_metadata(self) -> bool:
+        """Whether its savers put the graph into their files, as far as `describe` has learnt."""
+        return "--disable-metadata" not in str(self._system.get("argv"))
 
     def describe(self, names: Collection[str], first_contact: bool = False) -> Host:
         """What the server has. At first contact it is likelier to be the wrong address, so this gives up sooner."""
-        stats = self._json("/system_stats", retries=min(2, self.address.retries) if first_contact else None)
-        if not isinstance(stats, dict) or "system" not in stats:
-            raise ServerError(f"{self.url} does not answer as ComfyUI does. Check the address.")
-        response = self._request("/epig/describe", {"names": sorted(names)})
-        if response.status in (404, 405):
-            return Host({"comfyui": stats["system"].get("comfyui_version")}, {})
-        described = self._parse("/epig/describe", response)
-        return Host(described["versions"], described["files"])
+        if not self._system:
+            with self._answer(
+                "/system_stats", retries=min(2, self.address.retries) if first_contact else None
+            ) as stats:
+                self._system = dict(stats["system"])
+        reply = self._connection.request("/epig/describe", {"names": sorted(names)})
+        if reply.status in (404, 405):
+            return Host({"comfyui": self._system.get("comfyui_version")}, {})
+        with self._reading("/epig/describe", reply) as described:
+            return Host(dict(described["versions"]), dict(described["files"]))
 
-    def submit(self, graph: Json, prompt_id: str) -> Json:
-        """The server's answer, which holds `error` or `node_errors` if it refused any part."""
+    def submit(self, graph: Graph, prompt_id: str) -> Refusal | None:
+        """Queue a graph whole, or else none of it."""
         body = {"prompt": graph, "prompt_id": prompt_id, "client_id": CLIENT_ID}
-        response = self._request("/prompt", body, repeatable=False)
-        if response.status in _GATEWAY_ERRORS:
-            raise UnansweredError(f"{self.url} answered /prompt with HTTP {response.status}.")
-        answer: Json = self._parse("/prompt", response, accept=(200, 400))
-        return answer
+        reply = self._connection.request("/prompt", body, repeatable=False)
+        with self._reading("/prompt", reply, accept=(200, 400)) as answer:
+            if answer.get("error") or answer.get("node_errors"):
+                if "prompt_id" in answer:  # The server would run the outputs that are valid.
+                    self.cancel([prompt_id])
+                return self._refusal(answer)
+            if answer["prompt_id"] != prompt_id:
+                self.cancel([answer["prompt_id"]])
+                raise ServerError(f"ComfyUI at {self.url} is too old for this. Update it.")
+        return None
 
-    def choices(self, class_type: str, name: str) -> list[str]:
+    def queue(self, retries: int | None = None) -> tuple[list[str], list[str]]:
+        """The ids of the running prompts and of the waiting ones."""
+        with self._answer("/queue", retries) as queue:
+            return [item[1] for item in queue["queue_running"]], [item[1] for item in queue["queue_pending"]]
+
+    def history(self, prompt_id: str) -> Finished | None:
+        with self._answer(f"/history/{prompt_id}") as history:
+            if (entry := history.get(prompt_id)) is None:
+                return None
+            errors = (details for event, details in entry["status"]["messages"] if event == "execution_error")
+            _number, _id, graph, *_ = entry["prompt"]
+            return Finished(
+                {id_: {**each, "inputs": dict(each["inputs"])} for id_, each in graph.items()},
+                {id_: dict(output or {}) for id_, output in entry["outputs"].items()},
+                entry["status"]["status_str"] == "success",
+                next(map(_node_failure, errors), None),
+            )
+
+    def forget(self, prompt_id: str) -> None:
+        self._connection.request("/history", {"delete": [prompt_id]})
+
+    def cancel(self, prompt_ids: Collection[str]) -> None:
+        """Withdraw these prompts, and nobody else's."""
+        self._connection.request("/queue", {"delete": list(prompt_ids)}, retries=0)
+        for running in self.queue(retries=0)[0]:
+            if running in prompt_ids:
+                self._connection.request("/interrupt", {"prompt_id": running}, retries=0)
+
+    def view(self, file: Json) -> bytes | None:
+        """The file behind an item of an output's `images`, or None if it is no longer there."""
+        query: Json = {key: file[key] for key in ("filename", "subfolder", "type") if key in file}
+        reply = self._connection.request(f"/view?{urlencode(query)}")
+        return reply.data if reply.status == 200 else None
+
+    @contextmanager
+    def _answer(self, path: str, retries: int | None = None) -> Iterator[Any]:
+        with self._reading(path, self._connection.request(path, retries=retries)) as answer:
+            yield answer
+
+    @contextmanager
+    def _reading(self, path: str, reply: Reply, accept: Collection[int] = (200,)) -> Iterator[Any]:
+        """A reply's JSON. If it proves to have another shape than ComfyUI's, that is the error."""
+        if reply.status not in accept:
+            raise ServerError(
+                f"{self.url} answered {path} with HTTP {reply.status} {reply.reason}. "
+                "Check the address, any user name and password in it, and the server's log."
+            )
+        try:
+            yield json.loads(reply.data)
+        except ServerError:
+            raise
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise ServerError(f"{self.url} does not answer {path} as ComfyUI does. Check the address.") from None
+
+    def _refusal(self, answer: Json) -> Refusal:
+        """A validation failure of /prompt, with a line for each cause."""
+        lines, inputs = [], set()
+        for node_id, node in (answer.get("node_errors") or {}).items():
+            for error in node["errors"]:
+                lines.append(f"{node['class_type']} (node {node_id}): {self._explain(error, node['class_type'])}")
+                inputs.add((node_id, (error.get("extra_info") or {}).get("input_name", "")))
+        causes = "\n".join(lines or [self._explain(answer["error"], "")])
+        return Refusal(f"ComfyUI refused the workflow. {causes}", inputs)
+
+    def _explain(self, error: Json | str, class_type: str) -> str:
+        if isinstance(error, str):
+            return error
+        info = error.get("extra_info") or {}
+        name = info.get("input_name", "")
+        if error.get("type") == "missing_node_type":
+            return f"It has no node type {info.get('class_type')}. Install the pack that provides it."
+        if error.get("type") == "required_input_missing":
+            return f"its input {name} is not set. Connect or fill it, and export the workflow again."
+        if error.get("type") == "value_not_in_list":
+            value, choices = str(info.get("received_value")), self._choices(class_type, name)
+            nearest = get_close_matches(value, choices, _LISTED_CHOICES, cutoff=0)
+            more = f" and {len(choices) - len(nearest):,} more" if len(choices) > len(nearest) else ""
+            fix = f"Choose from: {', '.join(nearest)}{more}." if choices else "Choose from that node's list in ComfyUI."
+            return f"the server has no {name} {value!r}. {fix}" + (" Or put that file there." if "." in value else "")
+        return ": ".join(str(part) for part in (error.get("message"), error.get("details")) if part)
+
+    def _choices(self, class_type: str, name: str) -> list[str]:
         """What a node's list input offers, if the server says. Its refusals leave long lists out."""
-        with suppress(ServerError, LookupError):
-            inputs = self._json(f"/object_info/{quote(class_type, safe='')}", retries=0)[class_type]["input"]
+        with suppress(ServerError), self._answer(f"/object_info/{quote(class_type, safe='')}", retries=0) as schemas:
+            inputs = schemas[class_type]["input"]
             kind, *rest = {**inputs.get("required", {}), **inputs.get("optional", {})}[name]
             return [str(each) for each in (kind if isinstance(kind, list) else rest[0]["options"])]
         return []
 
-    def queue(self) -> tuple[list[str], list[str]]:
-        """The ids of the running prompts and of the waiting ones."""
-        queue = self._json("/queue")
-        return [i[1] for i in queue["queue_running"]], [i[1] for i in queue["queue_pending"]]
 
-    def history(self, prompt_id: str) -> Json | None:
-        entry: Json | None = self._json(f"/history/{prompt_id}").get(prompt_id)
-        return entry
-
-    def forget(self, prompt_id: str) -> None:
-        self._request("/history", {"delete": [prompt_id]})
-
-    def cancel(self, prompt_ids: Collection[str]) -> None:
-        """Withdraw these prompts, and nobody else's."""
-        self._request("/queue", {"delete": list(prompt_ids)}, retries=0)
-        for running in self._json("/queue", retries=0)["queue_running"]:
-            if running[1] in prompt_ids:
-                self._request("/interrupt", {"prompt_id": running[1]}, retries=0)
-
-    def view(self, image: Json) -> bytes | None:
-        """The file behind an item of an output's `images`, or None if it is no longer there."""
-        query: Json = {key: image[key] for key in ("filename", "subfolder", "type") if key in image}
-        response = self._request(f"/view?{urlencode(query)}")
-        return response.data if response.status == 200 else None
-
-    def _json(self, path: str, retries: int | None = None) -> Any:
-        return self._parse(path, self._request(path, retries=retries))
-
-    def _parse(self, path: str, response: urllib3.BaseHTTPResponse, accept: Collection[int] = (200,)) -> Any:
-        if response.status not in accept:
-            raise ServerError(
-                f"{self.url} answered {path} with HTTP {response.status} {response.reason}. "
-                "Check the address, any user name and password in it, and the server's log."
-            )
-        try:
-            return json.loads(response.data)
-        except ValueError:
-            raise ServerError(f"{self.url} does not answer {path} as ComfyUI does. Check the address.") from None
-
-    def _request(
-        self, path: str, body: Json | None = None, repeatable: bool = True, retries: int | None = None
-    ) -> urllib3.BaseHTTPResponse:
-        retries = self.address.retries if retries is None else retries
-        policy = urllib3.Retry(
-            total=retries,
-            # A failure to connect is retried in any case, since nothing was sent.
-            allowed_methods=("GET", "POST") if repeatable else ("GET",),
-            status_forcelist=_GATEWAY_ERRORS,
-            respect_retry_after_header=False,
-            backoff_factor=0.5,
-            backoff_max=15,
-        )
-        method = "GET" if body is None else "POST"
-        try:
-            return self._pool.request(method, self.url + path, json=body, retries=policy, redirect=False)
-        except MaxRetryError as error:
-            cause = getattr(error.reason, "__cause__", None) or error.reason
-            raise ServerError(
-                f"No answer from ComfyUI at {self.url} after {retries + 1} tries ({cause}). "
-                "Check that it is running at that address."
-            ) from error
-        except HTTPError as error:
-            raise UnansweredError(f"The connection to {self.url} broke ({error}).") from error
-
-
-def explain_refusal(answer: Json, server: Server) -> str:
-    """A validation failure of /prompt, a line for each cause."""
-    lines = [
-        f"{node['class_type']} (node {node_id}): {_explain(error, node['class_type'], server)}"
-        for node_id, node in (answer.get("node_errors") or {}).items()
-        for error in node["errors"]
-    ]
-    return "ComfyUI refused the workflow. " + "\n".join(lines or [_explain(answer["error"], "", server)])
-
-
-def _explain(error: Json | str, class_type: str, server: Server) -> str:
-    if isinstance(error, str):
-        return error
-    info = error.get("extra_info") or {}
-    name = info.get("input_name", "")
-    if error.get("type") == "missing_node_type":
-        return f"It has no node type {info.get('class_type')}. Install the pack that provides it."
-    if error.get("type") == "required_input_missing":
-        return f"its input {name} is not set. Connect or fill it, and export the workflow again."
-    if error.get("type") == "value_not_in_list":
-        value, choices = str(info.get("received_value")), server.choices(class_type, name)
-        nearest = get_close_matches(value, choices, _LISTED_CHOICES, cutoff=0)
-        more = f" and {len(choices) - len(nearest):,} more" if len(choices) > len(nearest) else ""
-        fix = f"Choose from: {', '.join(nearest)}{more}." if choices else "Choose from that node's list in ComfyUI."
-        return f"the server has no {name} {value!r}. {fix}" + (" Or put that file there." if "." in value else "")
-    return ": ".join(str(part) for part in (error.get("message"), error.get("details")) if part)
+def _node_failure(details: Json) -> NodeFailure:
+    where = f"{details['node_type']} (node {details['node_id']})"
+    return NodeFailure(details["node_id"], f"{where} failed: {details['exception_message'].strip()}")

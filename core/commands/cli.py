@@ -2,13 +2,15 @@
 
 import argparse
 import io
-import os
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
+from typing import TextIO, cast
 
 from ... import __version__
 from ...errors import EpigError
+from .streams import Expendable, discard
 
 COMMANDS = {
     "enrich": "add words to a prompt that steer it towards an emotion",
@@ -18,14 +20,21 @@ COMMANDS = {
     "benchmark": "run the paper's benchmark on a ComfyUI server",
     "report": "rebuild a benchmark's report from its saved rows",
 }
+RENDERING = ("batch", "benchmark")  # Their work is a folder, and outlasts a reader of standard output.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. The status is 0 for success, 1 for bad input or failed rows, and 2 for bad usage."""
-    argv = sys.argv[1:] if argv is None else argv
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    args = _parse(sys.argv[1:] if argv is None else argv)
+    output = cast(TextIO, Expendable(sys.stdout)) if args.command in RENDERING else sys.stdout
+    with redirect_stdout(output), redirect_stderr(cast(TextIO, Expendable(sys.stderr))):
+        return _run(args)
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="epig", description="Steer image prompts towards an emotion.")
     parser.add_argument("--version", action="version", version=f"epig {__version__}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -34,14 +43,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         if name in argv[:1]:  # only the command that was asked for is loaded
             command = import_module(f".{name}", __package__)
             command.add_arguments(subparser)
-            subparser.set_defaults(run=command.run)
-    args = parser.parse_args(argv)
+            subparser.set_defaults(command=name, run=command.run)
+    return parser.parse_args(argv)
+
+
+def _run(args: argparse.Namespace) -> int:
+    status = 0
     try:
-        status: int = args.run(args)
+        status = args.run(args)
         sys.stdout.flush()
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+    except BrokenPipeError:  # the reader of standard output, such as `head`, has seen enough
+        discard(sys.stdout)
     except (EpigError, OSError) as error:
         print(f"epig: {error}", file=sys.stderr)
         return 1

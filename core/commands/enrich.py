@@ -6,7 +6,6 @@ from pathlib import Path
 from ...errors import EpigError
 from ..emotion import as_target
 from .flags import add_settings, given_settings
-from .startup import import_spacy
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--file",
         type=Path,
         metavar="JOBS",
-        help=".csv or .jsonl with prompt, emotion and any option columns, or .txt with a prompt a line",
+        help=".csv, .xlsx, .json or .jsonl with prompt, emotion and any settings, or .txt with a prompt a line",
     )
     add("--emotion", metavar="TEXT", help="such as sadness, '70%% joy + 30%% calm' or '0.8, 0.3'; fills empty cells")
     add("--json", action="store_true", help="print one JSON object a line")
@@ -30,15 +29,14 @@ def run(args: argparse.Namespace) -> int:
         raise EpigError("No emotion was given. Add --emotion, as in --emotion joy.")
     if args.emotion is not None:
         as_target(args.emotion)
-    import_spacy(args.pipeline)
     from ..enrich import enrich
-    from ..runs.rows import check_settings, read_jobs
-    from .enrich_file import enrich_rows, line_of
+    from .enrich_file import Line, enrich_file, json_line
 
     if args.file is None:
-        line_of(enrich(args.prompt, args.emotion, **settings), args.json).show()
+        result = enrich(args.prompt, args.emotion, **settings)
+        line = Line(json_line(result), []) if args.json else Line(result.enriched, list(result.notes))
+        line.show()
         return 0
     if args.subject:
         raise EpigError("--subject names the subject of one prompt. With --file, add a subject column instead.")
-    check_settings(settings)
-    return enrich_rows(read_jobs(args.file, bool(args.emotion)), args.emotion or "", settings, args.json)
+    return enrich_file(args.file, args.emotion or "", settings, args.json)

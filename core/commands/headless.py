@@ -7,13 +7,13 @@ import math
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 from ...errors import EpigError
-from ..comfy.client import Address
+from ..comfy.connection import Address
 from ..comfy.graph import TURBO_CHECKPOINT, Loader, Sampling, checkpoint_loader
-from ..comfy.workflow_file import read_loader
+from ..comfy.loader import read_loader
 from ..runs.runner import Backend, connect, say
 from ..runs.store import check_name
 from ..scoring.models import DEFAULT_MODEL, MODELS
@@ -67,13 +67,15 @@ def add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
         help="for each render (%(default)g)",
     )
 
-    group = parser.add_argument_group("model and sampling (the defaults are SDXL-Turbo as the paper ran it)")
+    group = parser.add_argument_group(
+        "model and sampling (the defaults are SDXL-Turbo as the paper ran it, or a --loader file's)"
+    )
     group.add_argument("--checkpoint", metavar="NAME", help=f"as the server lists it ({TURBO_CHECKPOINT})")
     group.add_argument(
         "--loader",
         metavar="TYPE|FILE.json",
         help="a node type that takes ckpt_name and gives MODEL, CLIP and VAE (CheckpointLoaderSimple), "
-        "or an API-format workflow whose loading nodes are used",
+        "or an API-format workflow whose model, latent and sampling are used",
     )
     group.add_argument("--sampler", metavar="NAME", help=f"({Sampling.sampler})")
     group.add_argument("--scheduler", metavar="NAME", help=f"({Sampling.scheduler})")
@@ -85,7 +87,7 @@ def add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
 
 def sampling(args: argparse.Namespace) -> Sampling:
     given = {field.name: getattr(args, field.name) for field in fields(Sampling)}
-    return Sampling(**{name: value for name, value in given.items() if value is not None})
+    return replace(loader(args).sampling, **{name: value for name, value in given.items() if value is not None})
 
 
 def loader(args: argparse.Namespace) -> Loader:

@@ -1,97 +1,141 @@
-"""A user's table of jobs as a plan, and the table of results that answers it row for row."""
+"""A user's table of jobs as a plan.
+
+Each row has *labels*, which the results show, and *values*, which go into the graph's slots.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from ...errors import EpigError
 from ...tables.reading import Row
-from ...tables.writing import write_csv
-from ..comfy.graph import Json, Workflow
-from ..emotion import as_target, axis_error
+from ..comfy.graph import ROW_SAMPLING, Json, Workflow, value_at
+from ..emotion import as_target
+from ..settings import SETTINGS
+from .choices import choose
+from .enriching import Request, enrich_each
+from .job_file import SETTING_KINDS, emotion_of, located, options_of, own_cells, read_jobs
 from .plan import Plan, group_jobs
-from .rows import OPTIONS, enrich_each, located, options_of, read_jobs
-from .store import Store, load_run
 
-RESULTS = "results.csv"
 MAX_ROWS = 1_000_000
-_AXES = ("valence", "arousal")
+_KINDS = {"seed": int, **SETTING_KINDS, **ROW_SAMPLING, "negative_prompt": str}
 
 
-def plan_table(path: Path, workflow: Workflow, defaults: Json, settings: Json) -> tuple[Plan, list[Json]]:
+@dataclass
+class _Draft:
+    """A row on its way into the plan."""
+
+    row: Row
+    labels: Json
+    values: Json
+
+    def reject(self, error: EpigError) -> None:
+        self.labels["error"] = located(self.row, error)
+
+
+def plan_table(
+    path: Path, workflow: Workflow, defaults: Json, settings: Json, say: Callable[[str], None] = lambda _: None
+) -> tuple[Plan, list[Json]]:
     """The plan for a table's good rows, and its bad rows, each with an `error`.
 
     `defaults` fill empty cells, and may also hold a lexicon and a pipeline for `enrich`.
     """
-    rows: list[Json] = []
-    for number, row in enumerate(read_jobs(path, "emotion" in defaults, ["seed"]), start=1):
+    drafts = []
+    for number, row in enumerate(read_jobs(path, "emotion" in defaults, ["seed", *ROW_SAMPLING], say), start=1):
         if number > MAX_ROWS:
             raise EpigError(f"{path.name} has more than {MAX_ROWS:,} rows. Split it into smaller tables.")
-        try:
-            rows.append({"id": number, **_labels(row, workflow, defaults)})
-        except EpigError as error:
-            rows.append({**row.cells, "id": number, "error": located(row, error)})
-    if not rows:
+        drafts.append(_draft(number, row, workflow, defaults))
+    if not drafts:
         raise EpigError(f"{path.name} holds no prompts. Add a row for each image.")
-    if workflow.text_node is None:
-        shared: Json = {name: defaults[name] for name in ("lexicon", "pipeline") if name in defaults}
-        _add_texts([row for row in rows if "error" not in row], shared)
-    jobs = group_jobs((workflow.used(row), row) for row in rows if "error" not in row)
-    return Plan("batch", settings, asdict(workflow), jobs), [row for row in rows if "error" in row]
+    for note in dict.fromkeys(note for draft in drafts for note in draft.labels.get("notes", ())):
+        say(note)
+    if not workflow.enriches:
+        files = {name: value for name, value in defaults.items() if name in SETTINGS and SETTINGS[name].is_file}
+        _add_texts([draft for draft in drafts if "error" not in draft.labels], workflow, files)
+    jobs = group_jobs((workflow.used(draft.values), draft.labels) for draft in drafts if "error" not in draft.labels)
+    rejected = [draft.labels for draft in drafts if "error" in draft.labels]
+    return Plan("batch", settings, asdict(workflow), jobs), rejected
 
 
-def write_results(store: Store, rejected: Sequence[Json], failures: Mapping[int, str]) -> Path:
-    """A line for each image, and for each row of the table that has none."""
-    rows = [{**row, **_errors(row), "status": "done"} for row in load_run(store.folder).rows]
-    rows += [{**row, "status": "failed"} for row in rejected]
-    for labels in (labels for job in store.pending() for labels in job.labels):
-        error = failures.get(labels["id"])
-        rows.append({**labels, "status": "failed" if error else "waiting", "error": error})
-    rows.sort(key=lambda row: row["id"])
-    present = {name for row in rows for name in row}
-    columns = [
-        *("id", "prompt", "emotion", "seed", *(name for name in OPTIONS if name in present)),
-        *("text", "image", "status", "error", "target_valence", "target_arousal", *_AXES),
-        *("valence_error", "arousal_error", "clip_score", "paper_valence", "paper_arousal", "notes"),
-    ]
-    write_csv(store.folder / RESULTS, rows, columns)
-    return store.folder / RESULTS
+def _draft(number: int, row: Row, workflow: Workflow, defaults: Json) -> _Draft:
+    draft = _Draft(row, {"id": number, "own": own_cells(row)}, {})
+    try:
+        _read_cells(draft, workflow, defaults)
+    except EpigError as error:
+        draft.labels = {**row.cells, "id": number, "own": own_cells(row)}
+        for axis in ("valence", "arousal"):  # In the results these are scores.
+            if draft.labels.get(axis):
+                draft.labels["own"][axis] = draft.labels.pop(axis)
+        draft.reject(error)
+    return draft
 
 
-def _errors(row: Json) -> Json:
-    scores = {axis: row[f"calibrated_{axis}"] for axis in _AXES if f"calibrated_{axis}" in row}
-    errors = {f"{axis}_error": axis_error(score, row[f"target_{axis}"]) for axis, score in scores.items()}
-    return {**scores, **errors}
-
-
-def _labels(row: Row, workflow: Workflow, defaults: Json) -> Json:
-    prompt, emotion = row["prompt"], row.get("emotion", defaults.get("emotion", ""))
-    if not prompt.strip():
+def _read_cells(draft: _Draft, workflow: Workflow, defaults: Json) -> None:
+    row, labels = draft.row, draft.labels
+    if not row["prompt"].strip():
         raise EpigError("The prompt is empty. Write one, or remove the row.")
+    emotion = emotion_of(row, defaults.get("emotion", ""))
     target = as_target(emotion)
-    given = options_of(row, {"seed": int, **OPTIONS})
-    given = {**{name: defaults[name] for name in ("seed", *OPTIONS) if name in defaults}, **given}
-    for name in given:
-        if (name == "seed" or workflow.text_node) and not workflow.slots.get(name):
+    given = {name: defaults[name] for name in _KINDS if name in defaults} | options_of(row, _KINDS)
+    _check_slots(given, workflow)
+    notes = _set_aside_unused(given, labels["own"], workflow)
+
+    seed = given.get("seed", 0)
+    prompt = choose(row["prompt"], seed)
+    draft.values = {**given, "prompt": prompt, "emotion": emotion, "seed": seed}
+    if "negative_prompt" in given:
+        draft.values["negative"] = given["negative_prompt"] = choose(given["negative_prompt"], seed)
+        if _cfg(draft, workflow) == 1:
+            notes.append("At cfg 1 a negative prompt has no effect.")
+    labels.update(given, prompt=row["prompt"], emotion=emotion, seed=seed if workflow.slots.get("seed") else None)
+    labels.update(target_valence=target.valence, target_arousal=target.arousal, notes=notes)
+    if prompt != row["prompt"]:
+        labels["chosen_prompt"] = prompt
+
+
+def _check_slots(given: Json, workflow: Workflow) -> None:
+    for name in ("seed", *(SETTING_KINDS if workflow.enriches else ())):
+        if name in given and not workflow.slots.get(name):
             fix = "Name its input with --seed-input" if name == "seed" else "Add the EPIG node that has it"
             raise EpigError(f"The workflow has no input for the {name}. {fix}, or leave the {name} out.")
-    return {
-        "prompt": prompt,
-        "emotion": emotion,
-        "seed": 0 if workflow.slots.get("seed") else None,
-        **given,
-        "target_valence": target.valence,
-        "target_arousal": target.arousal,
-    }
+    for name in ROW_SAMPLING:
+        if name in given and given[name] <= 0:
+            raise EpigError(f"{name} is {given[name]}. Write a number above 0, or leave it empty.")
 
 
-def _add_texts(rows: Sequence[Json], shared: Json) -> None:
-    """Give each row its final text, or an error."""
-    jobs = [((row["prompt"], row["emotion"]), {name: row[name] for name in OPTIONS if name in row}) for row in rows]
-    for row, result in zip(rows, enrich_each(jobs, shared), strict=True):
+def _set_aside_unused(given: Json, own: dict[str, str], workflow: Workflow) -> list[str]:
+    """Cells that this workflow has no input for count as the user's own. Returns a note on each."""
+    slot_of = {"negative_prompt": "negative", **{name: name for name in ROW_SAMPLING}}
+    unused = [name for name, slot in slot_of.items() if name in given and not workflow.slots.get(slot)]
+    own.update({name: str(given.pop(name)) for name in unused})
+    return [f"The workflow has no single input for the {name}, so that cell has no effect." for name in unused]
+
+
+def _cfg(draft: _Draft, workflow: Workflow) -> object:
+    places = workflow.slots.get("cfg")
+    return draft.values.get("cfg", value_at(workflow.graph, places[0]) if places else None)
+
+
+def _add_texts(drafts: Sequence[_Draft], workflow: Workflow, files: Json) -> None:
+    """Give each row its enriched text, or an error."""
+    requests = [
+        Request(
+            draft.values["prompt"],
+            draft.values["emotion"],
+            {name: draft.values[name] for name in SETTING_KINDS if name in draft.values},
+            draft.values.get("negative", ""),
+        )
+        for draft in drafts
+    ]
+    for draft, result in zip(drafts, enrich_each(requests, files), strict=True):
         if isinstance(result, EpigError):
-            row["error"] = str(result)
-        else:
-            row.update(text=result.enriched, negative=result.negative, notes=list(result.notes))
+            draft.reject(result)
+            continue
+        # Where the graph goes on to change the text, only the server can tell the final one.
+        draft.labels["enriched" if workflow.rewrites else "text"] = draft.values["text"] = result.enriched
+        draft.labels["notes"] += result.notes
+        # A user's own workflow keeps its negative prompt, and at cfg 1 the sampler ignores it.
+        if workflow.is_shipped and workflow.slots["negative"] and _cfg(draft, workflow) != 1:
+            draft.labels["negative_prompt"] = draft.values["negative"] = result.negative

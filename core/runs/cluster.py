@@ -6,25 +6,30 @@ Workers send pictures back to the client, which alone writes the run's folder.
 from __future__ import annotations
 
 import logging
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Generator, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...errors import EpigError, needs
-from ..comfy.client import Address, Host, Server, ServerError
+from ..comfy.client import Host, Server
+from ..comfy.connection import Address, ServerError
 from ..comfy.graph import Workflow
 from .plan import Job
 from .render import Outcome, Renderer
 from .store import Picture
 
-SERVER_VARIABLE = "EPIG_SERVER"
+SERVER_VARIABLE = "$EPIG_SERVER"
 JOBS_PER_WORKER = 4
 WORKER_PATIENCE = 60.0  # seconds that a run waits while the cluster has no worker
+
+
+class _Assignment(NamedTuple):
+    job: Job
+    allowed: list[str] | None  # the workers that may take it; None is any
 
 
 class Cluster:
@@ -76,43 +81,44 @@ class Cluster:
         """Every job's outcome, as it finishes. Dask itself reassigns a dead worker's jobs."""
         task = partial(_render, self._address, workflow, token, host)
         waiting = deque(jobs)
-        running: dict[Any, tuple[Job, list[str] | None]] = {}
+        running: dict[Any, _Assignment] = {}  # by its future
         try:
             while waiting or running:
                 workers = self._workers()
-                for future, (job, allowed) in list(running.items()):
-                    if allowed and set(allowed).isdisjoint(workers) and not future.done():
-                        future.cancel()
-                        del running[future]
-                        waiting.appendleft(job)
+                waiting.extendleft(_take_back_stranded(running, workers))
                 allowed = workers if self._excluded else None
                 while waiting and len(running) < JOBS_PER_WORKER * len(workers):
                     job = waiting.popleft()
-                    future = self._client.submit(task, job, workers=allowed, pure=False)
-                    running[future] = job, allowed
+                    running[self._client.submit(task, job, workers=allowed, pure=False)] = _Assignment(job, allowed)
                 with suppress(self._dask.TimeoutError):
                     self._dask.wait(list(running), timeout=1, return_when="FIRST_COMPLETED")
                 for future in [future for future in running if future.done()]:
-                    job = running.pop(future)[0]
-                    try:
-                        worker, outcome = future.result(timeout=self._address.timeout)
-                    except self._dask.TimeoutError:  # Its worker died holding the result.
-                        waiting.appendleft(job)
-                        continue
-                    except self._dask.KilledWorker:
-                        worker, outcome = "", EpigError("Several workers died on this job.")
-                    except Exception as error:  # Dask hands back whatever went wrong on another machine.
-                        raise ServerError(
-                            f"The cluster could not run a job ({type(error).__name__}: {error}). Check that the "
-                            "scheduler is running, and that it and every worker have this release of EPIG."
-                        ) from error
-                    if isinstance(outcome, ServerError):
-                        self._exclude(worker, outcome)
+                    job = running.pop(future).job
+                    if (outcome := self._outcome(future)) is None:
                         waiting.appendleft(job)
                     else:
                         yield job, outcome
         except (OSError, self._dask.CancelledError) as error:
             raise ServerError("The connection to the Dask scheduler was lost. Check that it is running.") from error
+
+    def _outcome(self, future: Any) -> list[Picture] | EpigError | None:
+        """None if the job has to go to another worker."""
+        try:
+            result: tuple[str, list[Picture] | EpigError] = future.result(timeout=self._address.timeout)
+        except self._dask.TimeoutError:  # Its worker died holding the result.
+            return None
+        except self._dask.KilledWorker:
+            return EpigError("Several workers died on this job.")
+        except Exception as error:  # Dask hands back whatever went wrong on another machine.
+            raise ServerError(
+                f"The cluster could not run a job ({type(error).__name__}: {error}). Check that the "
+                "scheduler is running, and that it and every worker have this release of EPIG."
+            ) from error
+        worker, outcome = result
+        if isinstance(outcome, ServerError):
+            self._exclude(worker, outcome)
+            return None
+        return outcome
 
     def _workers(self) -> list[str]:
         """The workers that can take jobs, after a bounded wait if the cluster has none at all."""
@@ -138,8 +144,24 @@ class Cluster:
         return ServerError(f"No worker has a ComfyUI that can do this run.\n{reasons}")
 
 
+def _take_back_stranded(running: dict[Any, _Assignment], workers: list[str]) -> list[Job]:
+    """Cancel the jobs whose allowed workers are all gone. Dask would keep them waiting."""
+    stranded = [
+        future
+        for future, (_, allowed) in running.items()
+        if allowed and set(allowed).isdisjoint(workers) and not future.done()
+    ]
+    for future in stranded:
+        future.cancel()
+    return [running.pop(future).job for future in stranded]
+
+
 def _beside(address: Address) -> Server:
-    return Server(replace(address, url=os.environ.get(SERVER_VARIABLE) or address.url))
+    """On a worker: the server that its environment names, or else the client's."""
+    import dask.config
+
+    url = dask.config.expand_environment_variables(SERVER_VARIABLE)
+    return Server(address if url in ("", SERVER_VARIABLE) else replace(address, url=url))
 
 
 def _describe(address: Address, names: Collection[str]) -> Host:

@@ -13,6 +13,7 @@ from PIL.PngImagePlugin import ChunkStream, putchunk
 
 from ...errors import EpigError
 from ..comfy.graph import Json
+from ..comfy.savers import MARK
 from ..png_entry import png_entry
 from .plan import Job
 from .store import Picture
@@ -58,8 +59,13 @@ def _with_note(png: bytes, note: Json) -> bytes:
 
 
 def _strict(chunk: bytes) -> bytes:
-    """ComfyUI writes NaN into the JSON of some graphs, which other readers refuse."""
+    """The chunk's JSON without the NaN that ComfyUI writes and other readers refuse, and without the savers' mark."""
     key, _, text = chunk.partition(b"\0")
     with suppress(ValueError):
-        return key + b"\0" + json.dumps(json.loads(text, parse_constant=lambda _: None)).encode("ascii")
+        value = json.loads(text, parse_constant=lambda _: None, object_hook=_unmarked)
+        return key + b"\0" + json.dumps(value).encode("ascii")
     return chunk
+
+
+def _unmarked(inputs: Json) -> Json:
+    return {name: value for name, value in inputs.items() if name != MARK}

@@ -7,18 +7,21 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
-from pathlib import PurePosixPath
+from typing import TypeVar
 
 from ...errors import EpigError
-from ..comfy.client import Host, Server, ServerError, UnansweredError, explain_refusal
-from ..comfy.graph import Json, Workflow, file_names
-from .pictures import picture
+from ..comfy.client import Finished, Host, Server
+from ..comfy.connection import ServerError, UnansweredError
+from ..comfy.graph import Workflow, file_names
+from ..comfy.savers import marked
+from .fetching import NoMetadataError, NotItsFileError, fetch
 from .plan import Job
 from .store import Picture
 
 QUEUE_DEPTH = 8
 ATTEMPTS = 3
 
+_Result = TypeVar("_Result")
 Outcome = tuple[Job, "list[Picture] | EpigError"]
 
 
@@ -34,9 +37,10 @@ class Renderer:
         self.workflow = workflow
         self.token = uuid.UUID(token)
         self.host = host
+        self._saw_no_metadata = False
 
     def verify(self) -> None:
-        """Refuse a server that is not the one the run began on, as after a restart with another checkpoint."""
+        """Refuse a server that is not the one the run began on, as after a model or a source picture was replaced."""
         if differences := self.host.differences(self.server.describe(file_names(self.workflow.graph))):
             raise ServerError(f"ComfyUI at {self.server.url} differs from the start of this run in {differences}.")
 
@@ -46,23 +50,13 @@ class Renderer:
         queued: deque[Job] = deque()
         try:
             while waiting or queued:
-                filling = bool(waiting) and len(queued) < QUEUE_DEPTH
-                if filling:
+                if waiting and len(queued) < QUEUE_DEPTH:
                     queued.append(waiting.popleft())
-                end = -1 if filling else 0
-                job = queued[end]
-                outcome: list[Picture] | EpigError
-                try:
-                    if filling:
-                        self.start(job)
-                        continue
-                    outcome = self.finish(job)
-                except ServerError:
-                    raise
-                except EpigError as error:
-                    outcome = error
-                del queued[end]
-                yield job, outcome
+                    if refusal := _or_row_error(self.start, queued[-1]):
+                        yield queued.pop(), refusal
+                else:
+                    outcome = _or_row_error(self.finish, queued[0])
+                    yield queued.popleft(), outcome
         finally:
             if queued:
                 with suppress(ServerError):
@@ -73,43 +67,49 @@ class Renderer:
         prompt_id = self._id(job)
         if any(prompt_id in ids for ids in self.server.queue()):
             return
-        if entry := self.server.history(prompt_id):
-            if entry["status"]["status_str"] == "success":
+        if finished := self.server.history(prompt_id):
+            if finished.succeeded:
                 return
             self.server.forget(prompt_id)
+        in_names = self._saw_no_metadata or not self.server.writes_metadata
+        graph = marked(self.workflow.fill(job.values), [saver for saver, _ in self.workflow.outputs], in_names)
         try:
-            answer = self.server.submit(self.workflow.fill(job.values), prompt_id)
+            refusal = self.server.submit(graph, prompt_id)
         except UnansweredError:
             return  # `finish` finds out whether it arrived.
-        if answer.get("error") or answer.get("node_errors"):
-            if "prompt_id" in answer:  # The server would run the outputs that are valid.
-                self.server.cancel([prompt_id])
-            blamed = {
-                (node_id, (error.get("extra_info") or {}).get("input_name"))
-                for node_id, node in (answer.get("node_errors") or {}).items()
-                for error in node["errors"]
-            }
-            row_only = blamed and blamed <= self.workflow.places()
-            raise (EpigError if row_only else ServerError)(explain_refusal(answer, self.server))
-        if answer.get("prompt_id") != prompt_id:
-            self.server.cancel([answer["prompt_id"]])
-            raise ServerError(f"ComfyUI at {self.server.url} is too old for this. Update it.")
+        if refusal:
+            row_inputs = {place for name in job.values for place in self.workflow.slots[name]}
+            is_rows_fault = refusal.inputs and refusal.inputs <= row_inputs
+            raise (EpigError if is_rows_fault else ServerError)(refusal.message)
 
     def finish(self, job: Job, on_running: Callable[[], None] = lambda: None) -> list[Picture]:
         """Wait for a started job's pictures."""
-        for attempt in range(ATTEMPTS):
-            if attempt:
-                self.verify()
-                self.server.forget(self._id(job))
-                self.start(job)
+        attempts = 0
+        while True:
             self._wait(self._id(job), on_running)
-            entry = self.server.history(self._id(job))
-            if entry and self._succeeded(entry) and (pictures := self._fetch(job, entry)):
+            pictures = self._collect(job)
+            self.verify()  # Only now is it sure that the pictures were made from the run's own files.
+            if pictures:
                 return pictures
-        raise EpigError(
-            f"The server lost this job or its image {ATTEMPTS} times: it was restarted or "
-            "interrupted, or its queue or files were cleared."
-        )
+            attempts += 1
+            if attempts >= ATTEMPTS + self._saw_no_metadata:  # Finding that out has cost one.
+                raise EpigError(
+                    f"The server lost this job or its image {attempts} times: it was restarted or "
+                    "interrupted, or its queue or files were cleared."
+                )
+            self.server.forget(self._id(job))
+            self.start(job)
+
+    def _collect(self, job: Job) -> list[Picture] | None:
+        """None if the job has to be queued again."""
+        finished = self.server.history(self._id(job))
+        if not finished or not self._succeeded(finished):
+            return None
+        try:
+            return fetch(self.server, self.workflow, job, finished)
+        except NotItsFileError as error:
+            self._saw_no_metadata |= isinstance(error, NoMetadataError)
+            return None
 
     def _id(self, job: Job) -> str:
         return str(uuid.uuid5(self.token, job.key))
@@ -139,34 +139,18 @@ class Renderer:
             # Each look takes a little of the server's time, and the queue has jobs in hand.
             time.sleep(min(max(0.1, waited / 3), 1.0))
 
-    def _succeeded(self, entry: Json) -> bool:
+    def _succeeded(self, finished: Finished) -> bool:
         """False if the prompt was interrupted; raises if a node failed."""
-        for event, details in entry["status"]["messages"]:
-            if event == "execution_error":
-                kind = EpigError if self.workflow.varies(details["node_id"]) else ServerError
-                where = f"{details['node_type']} (node {details['node_id']})"
-                raise kind(f"{where} failed: {details['exception_message'].strip()}")
-        return bool(entry["status"]["status_str"] == "success")
+        if failure := finished.failure:
+            raise (EpigError if self.workflow.varies(failure.node_id) else ServerError)(failure.message)
+        return finished.succeeded
 
-    def _fetch(self, job: Job, entry: Json) -> list[Picture] | None:
-        """The job's pictures, or None if the server no longer has their files."""
-        outputs, pictures = entry["outputs"], []
-        for saver, scorer in self.workflow.outputs:
-            files = outputs.get(saver, {}).get("images", [])
-            scores = outputs.get(scorer, {}).get("scores", [])
-            texts = outputs.get(self.workflow.text_node, {}).get("text", [])
-            if len(set(texts)) > 1:
-                raise EpigError(
-                    "The workflow makes several prompts from one row, so its images cannot be "
-                    "labelled. Remove its list nodes, and give each prompt a row of the table."
-                )
-            for index, file in enumerate(files):
-                if (data := self.server.view(file)) is None:
-                    return None
-                # An animation is one file for many scored frames, and gets no score.
-                score = scores[index] if len(scores) == len(files) else None
-                suffix = PurePosixPath(file["filename"]).suffix
-                pictures.append(picture(data, suffix, job, score, texts[0] if texts else None))
-        if not pictures:
-            raise EpigError("The workflow gave no image. End it with a Save Image node.")
-        return pictures
+
+def _or_row_error(step: Callable[[Job], _Result], job: Job) -> _Result | EpigError:
+    """What a step gives, or the error that fails this job alone."""
+    try:
+        return step(job)
+    except ServerError:
+        raise
+    except EpigError as error:
+        return error

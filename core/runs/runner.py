@@ -11,7 +11,8 @@ from typing import Protocol
 from tqdm import tqdm
 
 from ...errors import EpigError
-from ..comfy.client import Address, Host, Server, ServerError
+from ..comfy.client import Host, Server
+from ..comfy.connection import Address, ServerError
 from ..comfy.graph import Workflow
 from .plan import Job
 from .render import Outcome, Renderer
@@ -80,6 +81,8 @@ def connect(address: Address, dask: str | None = None) -> Backend:
 def render_pending(backend: Backend, workflow: Workflow, host: Host, store: Store, failures: Failures) -> None:
     """Render what the folder lacks, saving each job as it finishes."""
     pending, total = store.pending(), len(store.plan.jobs)
+    for other, count in store.copied.items():
+        say(f"{count} renders are the same as in {other.name}, and were copied from it.")
     say(f"{store.plan.planned} rows from {total} renders, {total - len(pending)} of them done, in {store.folder}")
     bar = tqdm(total=total, initial=total - len(pending), unit="render", file=sys.stderr, disable=not pending)
     try:

@@ -1,8 +1,9 @@
 """A run's folder, written so that a crash at any moment loses only the image in hand.
 
     run.json        format, settings and versions; written once
-    renders.jsonl   a line for each render: its rows' labels, and its images with their scores
+    renders.jsonl   a line for each render: its rows' labels, and its images with their scores and digests
     images/
+    changed/        pictures that someone edited in images/, where the run has put its own again
 
 Images reach the disk before the line that names them, and a line counts only when it is whole.
 Rows are the product of a line's labels and images, so a render's rows exist together or not at all.
@@ -10,17 +11,18 @@ Rows are the product of a line's labels and images, so a render's rows exist tog
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import re
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...errors import EpigError
-from ...tables.files import append, write_whole
+from ...tables.files import append, patiently, write_whole, writing
 from ..comfy.graph import Json
 from .plan import Job, Plan, digest
 
@@ -84,7 +86,10 @@ def runs_named(parent: Path, name: str) -> list[Path]:
 
 @contextmanager
 def open_store(parent: Path, name: str, plan: Plan, versions: Json) -> Iterator[Store]:
-    """Start or resume `plan`, as its only writer, in a folder named after its fingerprint."""
+    """Start or resume `plan`, as its only writer, in a folder named after its fingerprint.
+
+    What earlier runs of this name have rendered is copied in, so an edited plan renders only what is new.
+    """
     from filelock import FileLock, Timeout
 
     folder = parent / f"{check_name(name)}-{plan.fingerprint()[:10]}"
@@ -110,7 +115,11 @@ def open_store(parent: Path, name: str, plan: Plan, versions: Json) -> Iterator[
                 "setup": plan.setup,
             }
             write_whole(folder / MANIFEST, _encode(manifest, indent=2))
-        yield Store(folder, plan)
+        store = Store(folder, plan)
+        for other in reversed(runs_named(parent, name)):
+            if other != folder and store.pending():
+                store.copy_from(other)
+        yield store
 
 
 class Store:
@@ -120,10 +129,14 @@ class Store:
         self.folder = folder
         self.plan = plan
         self.token: str = _read_manifest(folder)["token"]
-        renders = _finished(folder)
-        self._done = set(renders)
-        # Drop a torn line, and renders whose images are gone or empty, before anything is appended.
-        write_whole(folder / JOURNAL, b"".join(_encode(render) for render in renders.values()))
+        self.copied: dict[Path, int] = {}  # how many renders came from each earlier run
+        renders = _read_journal(folder)
+        whole = {key: render for key, render in renders.items() if _pictures_of(render, folder) is not None}
+        for key in renders.keys() - whole.keys():
+            _keep_edits(renders[key], folder)
+        self._done = set(whole)
+        # Drop a torn line, and renders whose images are gone or changed, before anything is appended.
+        write_whole(folder / JOURNAL, b"".join(_encode(render) for render in whole.values()))
 
     def pending(self) -> list[Job]:
         return [job for job in self.plan.jobs if job.key not in self._done]
@@ -131,26 +144,27 @@ class Store:
     def save(self, job: Job, pictures: Sequence[Picture]) -> None:
         if job.key in self._done:
             return
-        images = []
+        images, digests = [], {}
         for index, picture in enumerate(pictures):
             number = f"-{index + 1}" if index else ""
             path = f"images/{job.labels[0]['id']:05}-{job.key[:8]}{number}{picture.suffix}"
             write_whole(self.folder / path, picture.data)
             images.append({**picture.fields, "image": path})
-        line = _encode({"key": job.key, "labels": job.labels, "images": images})
+            digests[path] = _sha256(picture.data)
+        line = _encode({"key": job.key, "labels": job.labels, "images": images, "sha256": digests})
         append(self.folder / JOURNAL, line)
         self._done.add(job.key)
 
-    def copy_from(self, other: Path) -> int:
+    def copy_from(self, other: Path) -> None:
         """Copy pending renders that another run made with the very same setup and values."""
-        if other == self.folder or digest(_read_manifest(other)["setup"]) != digest(self.plan.setup):
-            return 0
-        renders = _finished(other)
-        jobs = [job for job in self.pending() if job.key in renders]
-        for job in jobs:
-            files = [(other / image["image"], image) for image in renders[job.key]["images"]]
-            self.save(job, [Picture(path.read_bytes(), row, path.suffix) for path, row in files])
-        return len(jobs)
+        renders = {}
+        with suppress(EpigError, OSError):  # A damaged old run is no reason to stop this one.
+            if digest(_read_manifest(other)["setup"]) == digest(self.plan.setup):
+                renders = _read_journal(other)
+        for job in self.pending():
+            if job.key in renders and (pictures := _pictures_of(renders[job.key], other)):
+                self.save(job, pictures)
+                self.copied[other] = self.copied.get(other, 0) + 1
 
 
 def _encode(value: Json, indent: int | None = None) -> bytes:
@@ -190,10 +204,46 @@ def _read_journal(folder: Path) -> dict[str, Json]:
     return renders
 
 
-def _finished(folder: Path) -> dict[str, Json]:
-    present = {f"images/{path.name}" for path in folder.glob("images/*") if path.is_file() and path.stat().st_size}
-    return {
-        key: render
-        for key, render in _read_journal(folder).items()
-        if all(image["image"] in present for image in render["images"])
-    }
+def _sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _own_bytes(render: Json, folder: Path, name: str) -> bytes | None:
+    """An image file's contents, if they are still those that were saved."""
+    try:
+        data = patiently((folder / name).read_bytes)
+    except FileNotFoundError:
+        return None
+    return data if _sha256(data) == render.get("sha256", {}).get(name) else None
+
+
+def _pictures_of(render: Json, folder: Path) -> list[Picture] | None:
+    """None if any of them is gone, cut short or changed."""
+    pictures = []
+    for image in render["images"]:
+        if (data := _own_bytes(render, folder, image["image"])) is None:
+            return None
+        pictures.append(Picture(data, image, Path(image["image"]).suffix))
+    return pictures
+
+
+def _keep_edits(render: Json, folder: Path) -> None:
+    """Move aside each file that is a whole picture but no longer the run's, before it is rendered again."""
+    for image in render["images"]:
+        path = folder / "images" / Path(image["image"]).name
+        if _own_bytes(render, folder, image["image"]) is None and _is_picture(path):
+            kept = folder / "changed" / f"{path.stem}-{_sha256(path.read_bytes())[:8]}{path.suffix}"
+            with writing(kept):
+                kept.parent.mkdir(exist_ok=True)
+                path.replace(kept)
+
+
+def _is_picture(path: Path) -> bool:
+    from PIL import Image
+
+    try:
+        with Image.open(path) as image:
+            image.verify()
+    except (OSError, SyntaxError, ValueError, IndexError):  # Pillow's ways of saying that a file is broken
+        return False
+    return True

@@ -3,18 +3,20 @@
 import asyncio
 import hashlib
 import platform
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import folder_paths
 from aiohttp import web
 from server import PromptServer
 
 from ... import __version__
+from ...core.comfy.graph import file_names
 from .. import files
 
 if TYPE_CHECKING:
@@ -23,15 +25,27 @@ if TYPE_CHECKING:
 PIECES, PIECE_BYTES = 32, 2**17
 MAX_NAMES = 1000
 
-_model_digests: dict[Path, str] = {}
+
+class _Stamp(NamedTuple):
+    """Changes whenever a file is written or replaced, even by a copy that keeps its date."""
+
+    size: int
+    modified: int
+    changed: int
+    inode: int
+
+
+_loaded: dict[Path, _Stamp] = {}
+"""Each model file as it was when a prompt first named it, which is how ComfyUI may still hold it."""
 
 
 def register() -> None:
     PromptServer.instance.routes.post("/epig/describe")(_answer)
+    PromptServer.instance.add_on_prompt_handler(_note_models)
 
 
 def describe(names: Iterable[str]) -> tuple["Host", list[str]]:
-    """This host, and which of the named model files have been replaced since it last looked.
+    """This host, and which of the named model files have been replaced since it may have loaded them.
 
     ComfyUI keeps a loaded model for as long as its name stays the same, so a replacement also makes it
     drop its cache before the next prompt.
@@ -40,18 +54,40 @@ def describe(names: Iterable[str]) -> tuple["Host", list[str]]:
 
     digests, replaced = {}, []
     for name in sorted(names):
-        found = []
+        found = set()
         for path, is_model in _files_named(name):
-            status = path.stat()
-            found.append(_digest(path, status.st_size, status.st_mtime_ns))
-            if is_model and _model_digests.setdefault(path, found[-1]) != found[-1]:
-                _model_digests[path] = found[-1]
+            stamp = _stamp(path)
+            found.add(_digest(path, stamp, is_model))
+            if is_model and _loaded.setdefault(path, stamp) != stamp:
+                _loaded[path] = stamp
                 replaced.append(name)
         if found:
-            digests[name] = "+".join(sorted(set(found)))
+            digests[name] = "+".join(sorted(found))
     if replaced:
-        PromptServer.instance.prompt_queue.set_flag("free_memory", True)
+        _drop_cache()
     return Host(_versions(), digests), replaced
+
+
+def _note_models(request: Any) -> Any:
+    """Sees every prompt, from the page or from anywhere else, and leaves it as it is."""
+    with suppress(LookupError, TypeError, AttributeError, OSError):  # The host says what is wrong with a request.
+        for name in sorted(file_names(request["prompt"]))[:MAX_NAMES]:
+            for path, is_model in _files_named(name):
+                if is_model:
+                    _loaded.setdefault(path, _stamp(path))
+    return request
+
+
+def _drop_cache() -> None:
+    """Returns once no prompt queued from now on can run on the old cache.
+
+    The host reads its flags after each prompt and when it is woken, but it misses a waking while it collects garbage.
+    """
+    queue = PromptServer.instance.prompt_queue
+    queue.set_flag("free_memory", True)
+    while queue.get_flags(reset=False).get("free_memory") and not queue.get_tasks_remaining():
+        queue.set_flag("unload_models", True)  # Any flag wakes it, and the first implies this one.
+        time.sleep(0.05)
 
 
 async def _answer(request: Any) -> Any:
@@ -66,12 +102,13 @@ async def _answer(request: Any) -> Any:
 
 
 def _files_named(name: str) -> list[tuple[Path, bool]]:
-    """The files of this name in the model and input folders, and whether each is a model."""
-    if not (parts := files.inner_parts(name.removesuffix(" [input]"))):
+    """The files of this name, and whether each is a model. A source picture may name its folder: "a.png [output]"."""
+    name, named_folder = folder_paths.annotated_filepath(name)
+    if not (parts := files.inner_parts(name)):
         return []
-    folders = [(folder_paths.get_input_directory(), False)]
+    folders = [(named_folder or folder_paths.get_input_directory(), False)]
     for kind, (paths, _) in folder_paths.folder_names_and_paths.items():
-        if kind != "custom_nodes":
+        if kind != "custom_nodes" and not named_folder:
             folders += [(path, kind != files.KEY) for path in paths]
     found = []
     for folder, is_model in folders:
@@ -81,13 +118,21 @@ def _files_named(name: str) -> list[tuple[Path, bool]]:
     return found
 
 
+def _stamp(path: Path) -> _Stamp:
+    status = path.stat()
+    return _Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+
+
 @lru_cache(maxsize=256)
-def _digest(path: Path, size: int, modified: int) -> str:
-    """Of the size and of pieces spread over the file: as quick for 7 GB as for 4 MB, and equal on every machine."""
-    digest = hashlib.sha256(str(size).encode("ascii"))
+def _digest(path: Path, stamp: _Stamp, is_model: bool) -> str:
+    """Equal on every machine. A model is known by pieces spread over it, which is as quick for 7 GB as for 4 MB."""
+    digest = hashlib.sha256(str(stamp.size).encode("ascii"))
+    starts: Iterable[int] = range(0, stamp.size, PIECE_BYTES)
+    if is_model:
+        starts = (max(stamp.size - PIECE_BYTES, 0) * piece // (PIECES - 1) for piece in range(PIECES))
     with path.open("rb") as file:
-        for piece in range(PIECES):
-            file.seek(max(size - PIECE_BYTES, 0) * piece // (PIECES - 1))
+        for start in starts:
+            file.seek(start)
             digest.update(file.read(PIECE_BYTES))
     return digest.hexdigest()[:16]
 

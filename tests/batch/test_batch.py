@@ -1,7 +1,9 @@
+import io
 import json
 import threading
 import urllib.request
 from collections import Counter
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -186,6 +188,14 @@ def relay(comfy):
                 released.wait()
             if fault in ("lose reply", "stall"):
                 return None
+            if isinstance(fault, bytes):
+                data = fault
+            if fault in ("drip header", "drip body"):
+                self.wfile.write(b"HTTP/1.1 200 OK\r\n" + (b"X-Slow: " if "header" in fault else b"\r\n"))
+                with suppress(OSError):
+                    while not released.wait(0.02):
+                        self.wfile.write(b" ")
+                return None
             self.send_response(200)
             self.send_header("Content-Length", str(len(data)))
             self.end_headers()
@@ -230,6 +240,49 @@ def test_retries_are_bounded(epig, relay):
     result = epig("batch", epig.table([("a cat", "joy", 0)]), "--server", relay.url, "--retries", "1")
     assert result.status == 1
     assert relay.seen["/queue"] <= 3  # Two tries, and one to withdraw the job.
+
+
+@pytest.mark.parametrize(("path", "fault"), [("/system_stats", "drip header"), ("/view", "drip body")])
+def test_a_reply_that_never_ends_runs_out_of_time(epig, relay, path, fault):
+    relay.fault = lambda asked, _: fault if asked == path else None
+    options = ["--server", relay.url, "--timeout", "1.5", "--retries", "0", "--no-score"]
+    result = epig("batch", epig.table([("a cat", "joy", 0)]), *options)
+    assert result.status == 1
+    assert "no whole reply within the --timeout of 1.5 s" in result.err
+
+
+@pytest.mark.parametrize("path", ["/system_stats", "/epig", "/queue", "/prompt", "/history"])
+@pytest.mark.parametrize("answer", [b"{}", b"[1]", b"<html>"])
+def test_an_answer_of_another_shape_is_a_plain_error(epig, relay, path, answer):
+    relay.fault = lambda asked, _: answer if asked == path else None
+    result = epig("batch", epig.table([("a cat", "joy", 0)]), "--server", relay.url, "--no-score")
+    assert result.status == 1
+    assert "as ComfyUI does" in result.err or ((path, answer) == ("/history", b"{}") and "lost this job" in result.err)
+
+
+def test_a_server_that_hides_that_it_writes_no_metadata_gets_marked_file_names(epig, comfy, relay):
+    bare = io.BytesIO()
+    Image.new("RGB", (64, 64)).save(bare, "PNG")
+    relay.fault = lambda path, _: bare.getvalue() if path == "/view" else None
+    jobs = epig.table([("a cat", "joy", 0)])
+    assert epig("batch", jobs, "--server", relay.url, "--workflow", epig.workflow(), "--no-score").status == 0
+    names = [path.name for path in (comfy.base / "output" / epig.folder.name).iterdir()]
+    assert sorted(len(name.split("_")) for name in names) == [3, 4]  # mine_00001_.png and mine_<mark>_00001_.png
+
+
+def test_a_file_that_is_replaced_during_a_run_stops_it(epig, comfy, relay):
+    checkpoint = comfy.base / "models/checkpoints/training.safetensors"
+    checkpoint.write_bytes(b"first")
+
+    def fault(path, count):
+        if (path, count) == ("/view", 2):
+            checkpoint.write_bytes(b"second")
+
+    relay.fault = fault
+    jobs = epig.table([("a cat", "joy", seed) for seed in range(3)])
+    result = epig("batch", jobs, "--server", relay.url, "--checkpoint", checkpoint.name, "--no-score")
+    assert result.status == 1 and "differs from the start of this run in training.safetensors" in result.err
+    assert [row["status"] for row in epig.results(next(epig.output.iterdir()))] == ["done", "waiting", "waiting"]
 
 
 def test_jobs_are_queued_ahead_and_a_server_without_epig_still_renders(epig, relay):

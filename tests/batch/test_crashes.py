@@ -1,15 +1,20 @@
 """Real processes die mid-run. What is saved in the end must equal an undisturbed run, pixel for pixel."""
 
+import multiprocessing
 import os
+import random
 import subprocess
 import sys
 import time
 
 import pytest
 from distributed import Client, LocalCluster
+from epig.core.commands.cli import main
 from epig.core.runs.store import load_run
 
 ROWS = [(prompt, emotion, seed) for prompt in ("a cat", "a beach") for emotion in ("joy", "awe") for seed in range(4)]
+# Each seed of the random crashes costs a start of the server. More of them: EPIG_CRASH_SEEDS=10 pytest -k random
+CRASH_SEEDS = range(int(os.environ.get("EPIG_CRASH_SEEDS", "1")))
 _reference = []
 
 
@@ -84,6 +89,79 @@ def test_a_killed_server_stops_an_impatient_client_and_a_patient_one_carries_on(
     assert epig.contents(other) == reference
     assert epig("batch", jobs, "--server", spare.url).status == 0
     assert epig.contents(folder) == reference
+
+
+class Batch:
+    """One table, run again and again in processes that can be killed. They start from one that has loaded spaCy."""
+
+    processes = multiprocessing.get_context("forkserver")
+    processes.set_forkserver_preload(["epig.core.enrich", "spacy"])
+
+    def __init__(self, epig, name, workflow, server):
+        self.epig, self.name, self.process = epig, name, None
+        self.rows = [(f"a {name}", emotion, seed) for emotion in ("joy", "awe") for seed in range(12)]
+        table = epig.table(self.rows).rename(epig.folder / f"{name}.csv")
+        self.command = ["batch", table, "--workflow", workflow, "--no-score", "--name", name, "--retries", "0"]
+        self.server = server
+
+    def saved(self):
+        return sum(path.read_bytes().count(b"\n") for path in self.epig.output.glob(f"{self.name}-*/renders.jsonl"))
+
+    def run_until(self, more, pause):
+        """Start it, and return a moment after it has saved so many more pictures, or has ended."""
+        goal, arguments = self.saved() + more, self.epig.arguments(*self.command, "--server", self.server.url)
+        self.process = self.processes.Process(target=main, args=(arguments,), daemon=True)
+        self.process.start()
+        while self.process.is_alive() and self.saved() < goal:
+            time.sleep(0.005)
+        time.sleep(pause)
+
+    def kill(self):
+        self.process.kill()
+        self.process.join()
+
+
+@pytest.mark.parametrize("seed", CRASH_SEEDS)
+def test_after_random_crashes_and_reused_names_every_picture_is_its_own_rows(epig, comfy, spare, seed):
+    chance = random.Random(seed)
+    spare.wait_until_ready()
+    workflow = epig.workflow()
+    batches = [Batch(epig, name, workflow, spare) for name in ("cat", "beach")]
+    rounds = 8
+    crash = chance.randrange(3, rounds - 2)
+    for number in range(rounds):
+        batch = batches[number % 2]
+        batch.run_until(chance.randint(1, 3), pause=chance.uniform(0, 0.2))
+        if number == crash:
+            spare.kill()
+            spare.args = ["--disable-metadata"] if seed % 2 == 0 else []
+            spare.start()
+        batch.kill()
+        if chance.random() < 0.7:
+            wait_until_idle(spare)  # What the client had queued is now in the history, and in files.
+        files = sorted((spare.base / "output" / epig.folder.name).glob("*.png"))
+        for path in files[chance.choice([0, 0, len(files) // 2]) :]:  # The next pictures take these names.
+            path.unlink()
+
+    for batch in batches:
+        resumed = epig(*batch.command, "--server", spare.url)
+        fresh = epig(*batch.command, "--server", comfy.url, "--output", epig.folder / "fresh")
+        assert (resumed.status, fresh.status) == (0, 0), resumed.err
+        expected, found = epig.pixels(fresh.folder), epig.pixels(resumed.folder)
+        assert len(set(expected.values())) == len(batch.rows)
+        assert [row for row in batch.rows if found[row] != expected[row]] == []
+
+
+@pytest.mark.parametrize("saver", ["QuietSaver", "PreviewImage"])
+def test_a_saver_with_no_files_or_no_metadata_still_gives_its_pictures(epig, comfy, spare, saver):
+    spare.wait_until_ready()
+    command = ["batch", epig.table(ROWS[:2]), "--no-score", "--workflow"]
+    expected = epig(*command, epig.workflow(), "--server", comfy.url)
+    before = prompts_run(spare)
+    result = epig(*command, epig.workflow(save=(saver, {"images": ["decode", 0]})), "--server", spare.url)
+    assert result.status == 0, result.err
+    assert epig.pixels(result.folder) == epig.pixels(expected.folder)
+    assert prompts_run(spare) - before == 2
 
 
 @pytest.fixture

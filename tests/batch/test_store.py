@@ -84,18 +84,18 @@ def test_any_difference_gives_another_folder(tmp_path):
     ]
     runs = [fill(tmp_path, each) for each in plans]
     assert len({folder for folder, _ in runs}) == len(plans)
-    assert all(len(made) == 3 for _, made in runs)
+    assert [len(made) for _, made in runs] == [3, 1, 0, 3, 3, 3, 3]  # Only the setup decides an image.
 
 
-def test_renders_are_copied_only_from_the_same_setup(tmp_path):
+def test_renders_are_copied_only_from_whole_files_of_the_same_name_and_setup(tmp_path):
     old, _ = fill(tmp_path, make_plan())
-    edited = make_plan(["c", "new"])
-    with open_store(tmp_path, "run", replace(edited, setup={"graph": {}}), {}) as store:
-        assert store.copy_from(old) == 0
-    with open_store(tmp_path, "run", edited, {}) as store:
-        assert store.copy_from(old) == 1
-    assert contents(store.folder) == [(1, "c", "c")]
+    edited = make_plan(["c", "new", "b"])
+    assert fill(tmp_path, replace(edited, setup={"graph": {}}))[1] == ["c", "new", "b"]
+    assert fill(tmp_path, edited, "other")[1] == ["c", "new", "b"]
     assert contents(old) == WHOLE
+    (old / load_run(old).rows[1]["image"]).write_bytes(b"spoilt")
+    folder, made = fill(tmp_path, edited)
+    assert (made, contents(folder)) == (["new", "b"], [(1, "c", "c"), (2, "new", "new"), (3, "b", "b")])
 
 
 def test_a_second_writer_is_refused(tmp_path):

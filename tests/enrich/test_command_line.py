@@ -1,16 +1,24 @@
+import contextlib
+import dataclasses
 import json
 import os
+import shutil
 import subprocess
 import sys
+import time
+from pathlib import Path
 
+import psutil
 import pytest
 from epig import enrich, enrich_many
 from epig.core.comfy.graph import Sampling, checkpoint_loader, text_to_image
 from epig.core.commands.cli import main
 from epig.core.runs.batch import plan_table
 from epig.lexicon.pool import pack_pool
+from server import NOT_THE_PACK
 
-HEAVY = {"bs4", "jinja2", "matplotlib", "numpy", "open_clip", "pandas", "scipy", "spacy", "torch"}
+HEAVY = {"chardet", "jinja2", "matplotlib", "numpy", "open_clip", "openpyxl", "pandas", "scipy", "spacy", "torch"}
+PROMPTS = str(Path(__file__).parents[2] / "core/benchmark/paper_prompts.txt")
 
 
 def epig(*args, python=(), stdin=None, **environment):
@@ -102,7 +110,7 @@ def test_a_bad_row_fails_alone_and_keeps_its_place(tmp_path, capsys):
         (["enrich", "a cat", "--emotion", "joy", "--lexicon", "absent.csv"], "Cannot read the lexicon"),
         (["enrich", "a cat", "--emotion", "joy", "--pipeline", "absent_model"], "absent_model"),
         (["enrich", "--file", "absent.csv"], "Cannot read absent.csv"),
-        (["enrich", "--file", __file__], "add --emotion"),
+        (["enrich", "--file", PROMPTS], "add --emotion"),
         (["enrich", "--file", __file__, "--emotion", "joy", "--k", "99"], "k is 99"),
         (["words", "--emotion", "nan, 1"], "valence is nan"),
     ],
@@ -139,7 +147,126 @@ def test_a_long_file_comes_back_whole_and_in_order_from_the_workers(tmp_path):
 
 def test_workers_leave_each_other_the_cores():
     script = (
-        "import os, sys; from epig.core.commands import enrich, startup; assert 'numpy' not in sys.modules; "
-        "startup.import_spacy(); print(os.environ['OPENBLAS_NUM_THREADS'])"
+        "from epig.core.commands.enrich_file import start_worker; from threadpoolctl import threadpool_info; "
+        "start_worker(); print(*{each['num_threads'] for each in threadpool_info()})"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "1"
+    environment = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, env=environment).strip() == "1"
+
+
+@pytest.mark.skipif(os.cpu_count() == 1, reason="one core gets no workers")
+def test_a_killed_command_leaves_no_workers(tmp_path):
+    (tmp_path / "jobs.txt").write_text("".join(f"a fox by gate {number}\n" for number in range(8000)), encoding="utf-8")
+    command = [sys.executable, "-m", "epig", "enrich", "--file", tmp_path / "jobs.txt", "--emotion", "joy"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()  # It now waits for its output to be read.
+        workers = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+
+    def is_at_work(worker):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return worker.status() != psutil.STATUS_ZOMBIE
+
+    deadline = time.monotonic() + 30
+    while (left := list(filter(is_at_work, workers))) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    for worker in left:
+        worker.kill()
+    assert len(workers) > 1 and left == []
+
+
+def enrich_file(tmp_path, capsys, name, text, *options):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    status = main(["enrich", "--file", str(tmp_path / name), *options])
+    out, err = capsys.readouterr()
+    return status, [json.loads(line) if "--json" in options else line for line in out.splitlines()], err
+
+
+@pytest.mark.parametrize(
+    ("text", "emotion"),
+    [
+        ("Prompts,Emotions,Intensity (0-2)\na cat,awe,2", "awe"),
+        ("Positive prompt,mood,INTENSITY:\na cat,awe,2", "awe"),
+        ("Prompts\n\nid,prompt,Feeling [name],intensities\n1,a cat,awe,2", "awe"),
+        ("prompt;valence;arousal;intensity\na cat;0,2;0,75;2", "0.2, 0.75"),
+        ("prompt,Valence (-1 to 1),Arousal (1–9),intensity\na cat,-0.6,7,2", "0.2, 0.75"),
+        ("prompt,emotion,valence,arousal,intensity\na cat,,0.2,0.75,2", "0.2, 0.75"),
+    ],
+)
+def test_columns_are_used_under_the_names_that_people_give_them(tmp_path, capsys, text, emotion):
+    status, lines, _ = enrich_file(tmp_path, capsys, "jobs.csv", text, "--emotion", "joy")
+    assert (status, lines) == (0, [enrich("a cat", emotion, intensity=2).enriched])
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "named"),
+    [
+        ("prompt,Emotions,mood\na cat,joy,awe", 1, "two columns for emotion: 'Emotions' and 'mood'"),
+        ("prompt,emotion,mood\na cat,joy,awe", 0, "'mood' (emotion is used)"),
+        ("prompt,emotion,valence,arousal\na cat,joy,0.1,0.1", 0, "'valence' (emotion is used)"),
+        ("prompt,emotion,intesity\na cat,joy,2", 0, "'intesity' (did you mean intensity?)"),
+        ("prompt,emotion,Intensity (1-5)\na cat,joy,2", 1, "'intensity (1-5)' is on another scale"),
+        ("prompt,valence,arousal\na cat,7,3", 1, "valence is 7, outside 0 to 1"),
+        ("prompt,valence\na cat,0.7", 1, "nor valence and arousal"),
+    ],
+)
+def test_an_ambiguous_column_is_named(tmp_path, capsys, text, status, named):
+    found, lines, messages = enrich_file(tmp_path, capsys, "jobs.csv", text)
+    assert (found, named in messages) == (status, True), messages
+    assert [line for line in lines if line] == ([] if status else [enrich("a cat", "joy").enriched])
+
+
+def test_json_has_every_field_and_then_the_users_own_columns(tmp_path, capsys):
+    text = "stimulus_id,prompt,emotion,Notes,negative_prompt\n007,a cat,joy,mine,blurry\n008,a cat,jyo,,"
+    _, (good, bad), _ = enrich_file(tmp_path, capsys, "jobs.csv", text, "--json")
+    fields = json.loads(json.dumps(dataclasses.asdict(enrich("a cat", "joy")), default=sorted))
+    assert good == fields | {"negative": f"blurry, {fields['negative']}", "stimulus_id": "007", "input_Notes": "mine"}
+    assert bad["stimulus_id"] == "008"
+
+
+def test_a_list_from_another_tool_gives_a_line_for_each_job(tmp_path, capsys):
+    text = (
+        "# my list\n#a cat that I dropped\n// and this\n#ff0088 balloon\n"
+        '--prompt "a sign that says \\"hi\\"" --steps 12\n--emotion awe --prompt a crane \\(bird\\) --k 1\n'
+        "a goat on a roof\nNegative prompt: blurry\nSteps: 20, Sampler: Euler a, Seed: 5\n\nan owl\n"
+    )
+    status, lines, _ = enrich_file(tmp_path, capsys, "jobs.txt", text, "--emotion", "joy")
+    expected = [
+        enrich("#ff0088 balloon", "joy"),
+        enrich('a sign that says "hi"', "joy"),
+        enrich("a crane \\(bird\\)", "awe", k=1),
+        enrich("a goat on a roof", "joy"),
+        enrich("an owl", "joy"),
+    ]
+    assert (status, lines) == (0, [each.enriched for each in expected])
+
+
+@pytest.mark.parametrize("line", ["Negative prompt: blurry", '--prompt "a fox', "--steps 12"])
+def test_a_line_that_is_no_job_fails_alone(tmp_path, capsys, line):
+    status, lines, messages = enrich_file(tmp_path, capsys, "jobs.txt", f"{line}\na cat", "--emotion", "joy")
+    assert (status, lines, "jobs.txt, line 1" in messages) == (1, ["", enrich("a cat", "joy").enriched], True)
+
+
+def test_a_prompt_of_several_lines_is_printed_on_one(tmp_path, capsys):
+    _, lines, _ = enrich_file(tmp_path, capsys, "jobs.csv", 'prompt,emotion\n"a cat,\nat night",joy\na dog,joy')
+    assert lines == [enrich(prompt, "joy").enriched.replace("\n", " ") for prompt in ("a cat,\nat night", "a dog")]
+
+
+def test_a_new_setting_becomes_a_flag_a_column_and_a_workflows_input(tmp_path):
+    """The package is copied, and only its settings.py is edited."""
+    root = Path(__file__).parents[2]
+    shutil.copytree(root, tmp_path / "epig", ignore=NOT_THE_PACK)
+    settings = tmp_path / "epig/core/settings.py"
+    added = (
+        '    accent: str = _setting("none", "writing", "A trial.", choices=("none", "broad"))\n'
+        '    spices: tuple[str, ...] = _setting((), "choosing", "A trial.", high=5)\n'
+    )
+    source = settings.read_text(encoding="utf-8")
+    settings.write_text(source.replace("    k: int", added + "    k: int", 1), encoding="utf-8")
+    (tmp_path / "jobs.jsonl").write_text('{"prompt": "a cat", "emotion": "joy", "Spices": ["salt", "dill"]}', "utf-8")
+    workflow = root / "workflows/api/quick_start.json"
+    options = ["--workflow", workflow, "--accent", "broad", "--dry-run", "--json"]
+    row = json.loads(epig("batch", tmp_path / "jobs.jsonl", *options, PYTHONPATH=str(tmp_path)).stdout)
+    [inputs] = [each["inputs"] for each in row["graph"].values() if each["class_type"] == "EPIG_EmotionPrompt"]
+    assert (inputs["accent"], inputs["spices"]) == (row["accent"], row["spices"]) == ("broad", "salt, dill")
+    assert row["text"] == enrich("a cat", "joy").enriched

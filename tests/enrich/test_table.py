@@ -1,11 +1,14 @@
 import csv
 import io
+import json
 
+import openpyxl
 import pytest
 from epig import EpigError
 from epig.core.runs.prompt_file import read_prompt_rows
 from epig.tables import reading as table
 from epig.tables.reading import read_table
+from epig.tables.text import decode
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -39,6 +42,52 @@ def test_files_as_people_save_them(tmp_path, data):
     assert read(tmp_path, data) == EXPECTED
 
 
+@pytest.mark.parametrize(
+    ("encoding", "prompts"),
+    [
+        ("cp1252", ["a naïve painting of a château", "a sign that says “open”"]),
+        ("mac_roman", ["ein Mädchen auf der Straße", "un vieux pêcheur à côté de la mer"]),
+        ("shift_jis", ["雨の中の猫", "夕暮れの海辺に立つ少女"]),
+        ("gbk", ["一只猫坐在窗台上", "雨中的老街，黄昏"]),
+        ("cp1251", ["кошка на окне", "старый рыбак чинит сети"]),
+    ],
+)
+def test_a_file_in_a_regional_encoding(tmp_path, caplog, encoding, prompts):
+    text = "prompt,seed\r\n" + "".join(f"{prompt},1\r\n" for prompt in prompts)
+    assert read(tmp_path, text.encode(encoding)) == [(prompt, 1) for prompt in prompts]
+    assert "jobs.csv was read as" in caplog.text
+
+
+@given(
+    st.sampled_from(["", "GIF89a", "# coding: cp1251\n", '<meta charset="shift_jis">', "+/v8", "a cat\n" * 50_000]),
+    st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")),
+)
+def test_valid_utf_8_is_never_misread(start, text):
+    assert decode((start + text).encode(), "jobs.csv") == start + text
+
+
+@pytest.mark.parametrize("name", ["jobs.json", "jobs.txt"])
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("wrap", [list, lambda rows: {"name": "mine", "jobs": rows}])
+def test_a_json_array(tmp_path, name, indent, wrap):
+    rows = [{"prompt": prompt, "seed": seed} for prompt, seed in EXPECTED]
+    assert read(tmp_path, json.dumps(wrap(rows), indent=indent), name) == EXPECTED
+
+
+def test_a_workbook_is_read_from_its_first_visible_sheet_with_a_header(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["How to fill this in"])
+    old, jobs = book.create_sheet("old"), book.create_sheet("jobs")
+    old.sheet_state = "hidden"
+    for row in [["prompt", "seed"], ["hidden", 0]]:
+        old.append(row)
+    for row in [["My jobs"], [], [None, "Prompt", "Seeds"], [None, *EXPECTED[0]], [], [None, *EXPECTED[1]]]:
+        jobs.append(row)
+    book.save(tmp_path / "jobs.xlsx")
+    assert read(tmp_path, (tmp_path / "jobs.xlsx").read_bytes(), "jobs.xlsx") == EXPECTED
+    assert [row.where for row in read_table(tmp_path / "jobs.xlsx", ["prompt"])][-1] == "jobs.xlsx, row 6"
+
+
 def test_json_lines(tmp_path):
     data = '\ufeff{"Prompt": "a café, at night", "seed": 1.5}\n\n{"prompt": "null", "seed": "2", "x": []}'
     assert read(tmp_path, data, "jobs.jsonl") == EXPECTED
@@ -53,7 +102,10 @@ def test_json_lines(tmp_path):
         ("a.csv", "prompt,seed\na cat, asleep,1", "line 2: it has more cells than the header"),
         ("a.csv", 'prompt,seed\n"a cat,1\nb,2', "line 2: a quoted cell is malformed"),
         ("a.csv", "prompt,seed\na,nan", "line 2: seed is 'nan'"),
-        ("a.csv", b"PK\x03\x04\x00\x00", "not a text file"),
+        ("a.csv", b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "not a text file"),
+        ("a.xlsx", b"PK\x03\x04\x00\x00", "not a readable workbook"),
+        ("a.json", '[{"prompt": "a", "seed": 1},]', "not valid JSON .*line 1"),
+        ("a.jsonl", '{"prompt": ["a", "b"], "seed": 1}', "prompt is a list"),
         ("a.jsonl", "[1]", "line 1: this is not a JSON object"),
         ("a.jsonl", "[" * 100_000, "line 1: this is not a JSON object"),
         ("a.jsonl", '{"seed": 1}', "has no 'prompt'"),
