@@ -78,6 +78,7 @@ def test_requirements_admit_the_oldest_torch_and_numpy_that_comfyui_does_and_any
         ("pillow", "10.1.0"),  # fails to draw a labelled sheet, and before it no transparent picture is read
         ("scipy", "1.14.1"),  # gives other p-values where differences tie
         ("spacy", "3.8.11"),  # imports click, which nothing installs for it
+        ("timm", "0.9.7"),  # has no SigLIP, and open_clip 2.32 admits it
     ],
 )
 def test_requirements_refuse_versions_that_fail(requirements, package, version):

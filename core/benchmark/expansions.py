@@ -7,6 +7,7 @@ tuned against any scorer. They are not the ones behind the paper's figures.
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -59,7 +60,8 @@ def escape_parentheses(text: str) -> str:
 
 
 def _key(text: str) -> str:
-    return " ".join(text.casefold().split()).removesuffix(".")
+    composed = unicodedata.normalize("NFKC", text)  # "é" may be stored as one character or as two
+    return " ".join(composed.casefold().split()).removesuffix(".")
 
 
 def _read(path: Path) -> dict[Pair, dict[str, str]]:

@@ -24,6 +24,7 @@ from ...core.runs.pictures import picture
 from ...core.runs.plan import Job
 from ...core.runs.store import Picture, open_store
 from ...errors import EpigError
+from ..scoring.managed import managed_clip
 from .host import describe
 from .inner import GraphRunner
 
@@ -82,7 +83,9 @@ def run_benchmark(
     runner = GraphRunner({tuple(loader.model): model, tuple(loader.clip): clip, tuple(loader.vae): vae})
     parent = Path(folder_paths.get_output_directory()) / "epig"
     with open_store(parent, name, plan.on_host(host), host.versions) as store:
-        for job in progress.over(store.pending(), len(plan.jobs)):
+        if pending := store.pending():
+            managed_clip(design.clip_model)  # Loaded here, so that its first download belongs to this node.
+        for job in progress.over(pending, len(plan.jobs)):
             # Under another id, the sampler's steps do not overwrite the bar of the whole run.
             with CurrentNodeContext(PromptServer.instance.last_prompt_id, f"{progress.node_id}.image"):
                 store.save(job, [_render(runner, workflow, job)])

@@ -55,6 +55,11 @@ def test_a_spreadsheets_file_matches_whatever_the_case_and_spacing(tmp_path):
     assert found == {("a café", "joy"): "a café, bright"}
 
 
+def test_an_accent_matches_however_it_is_stored(tmp_path):
+    file = save(tmp_path, HEADER + "a cafe\u0301,joy,bright\n")
+    assert load_expansions(file, ["a café"], ["joy"]) == {("a café", "joy"): "bright"}
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
