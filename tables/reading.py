@@ -1,6 +1,7 @@
 """Reads tables as people and programs save them. This module tells the formats apart, and each has its own."""
 
 import os
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -20,6 +21,7 @@ __all__ = ["Row", "read_table"]
 Source = str | os.PathLike[str] | zipfile.Path
 
 MAX_BYTES = 256 * 2**20
+_FENCE = re.compile(r"^```\w*[ \t]*(?=\r?$)", re.MULTILINE)  # the "```csv" around a table copied from a chat
 
 
 def read_table(
@@ -55,6 +57,7 @@ def _read(path: Path | zipfile.Path) -> bytes:
 
 
 def _text_rows(file_name: str, text: str, columns: Columns, headerless: bool, plain: bool) -> Iterator[Row]:
+    text = _FENCE.sub("", text) if text.lstrip().startswith("```") else text
     if is_json(Path(file_name).suffix.lower(), text):
         return json_rows(file_name, text, columns)
     top = list(islice(lines_of(text), HEADER_LINES))

@@ -13,7 +13,7 @@ The last two lines belong to the prompt above them.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, filterfalse
 from pathlib import Path
 
 from ...tables.columns import Columns
@@ -40,7 +40,13 @@ def read_prompt_rows(path: Path, required: Sequence[str], optional: Sequence[str
     if first is not None:
         is_plain = bool(first.cells) and not first.headings
         rows = chain([first], rows)
-        yield from _listed_jobs(rows, Columns(required, optional)) if is_plain else rows
+        yield from _listed_jobs(rows, Columns(required, optional)) if is_plain else filterfalse(_is_comment, rows)
+
+
+def _is_comment(row: Row) -> bool:
+    """In a table: a line such as "# second series", with nothing else on it."""
+    filled = [cell for cell in (*row.cells.values(), *row.others.values()) if cell]
+    return len(filled) == 1 and filled[0].startswith("# ") and "\n" not in filled[0]
 
 
 def _listed_jobs(lines: Iterable[Row], columns: Columns) -> Iterator[Row]:

@@ -26,6 +26,7 @@ def read(tmp_path, data, name="jobs.csv"):
     "data",
     [
         CLEAN,
+        f"```csv\n{CLEAN}```\n",
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         b"\xfe\xff" + CLEAN.encode("utf-16-be"),
@@ -170,6 +171,7 @@ def test_no_row_is_lost_in_a_long_file_after_an_unclosed_quote(tmp_path, line, b
         ('prompt\temotion\r\n"a fox, ō"\tawe\r\n', [("a fox, ō", "awe")]),
         ("My jobs\t\r\nid\tPrompt\r\n1\ta fox\r\n", [("a fox", "")]),
         ("My jobs\nprompt,emotion\na fox,awe\n", [("a fox", "awe")]),
+        ("prompt,emotion\n# first series\na fox,awe\n", [("a fox", "awe")]),
         ('Prompt\r\n"a fox, asleep"\r\n', [("a fox, asleep", "")]),
         ('"Dawn" by Monet\nscreen, prompt, 8k\n', [('"Dawn" by Monet', ""), ("screen, prompt, 8k", "")]),
         ('{"a cat"|a dog}\nprompt\n', [('{"a cat"|a dog}', ""), ("prompt", "")]),
