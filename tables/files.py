@@ -1,7 +1,8 @@
-"""Writing files so that a crash never leaves half of one, and a failure names the file."""
+"""Reading and writing files, so that a failure names the file and a crash never leaves half of one."""
 
 import os
 import time
+import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,6 +12,18 @@ from ..errors import EpigError
 
 LOCK_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)  # seconds
 _Result = TypeVar("_Result")
+
+
+def read_limited(path: Path | zipfile.Path, limit: int, advice: str) -> bytes:
+    """A file's or a pipe's bytes. `advice` says what to do about one that has more than `limit`."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise EpigError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    if len(data) > limit:
+        raise EpigError(f"{path.name} is larger than {limit >> 20} MB. {advice}")
+    return data
 
 
 def write_whole(path: Path, data: bytes) -> None:

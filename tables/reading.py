@@ -10,6 +10,7 @@ from pathlib import Path
 from ..errors import EpigError, quoted
 from .columns import Columns
 from .delimited import delimited_rows, find_first_record, find_header
+from .files import read_limited
 from .grid import HEADER_LINES
 from .objects import is_json, json_rows
 from .row import Row
@@ -35,7 +36,7 @@ def read_table(
     """
     path = source if isinstance(source, zipfile.Path) else Path(source)
     columns = Columns(required, optional)
-    data = _read(path)
+    data = read_limited(path, MAX_BYTES, "Split it into smaller files.")
     if is_workbook(data):
         rows = workbook_rows(path.name, data, columns)
         if rows is None:
@@ -43,17 +44,6 @@ def read_table(
     else:
         rows = _text_rows(path.name, decode(data, path.name), columns, headerless, plain)
     yield from rows
-
-
-def _read(path: Path | zipfile.Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise EpigError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    if len(data) > MAX_BYTES:
-        raise EpigError(f"{path.name} is larger than {MAX_BYTES >> 20} MB. Split it into smaller files.")
-    return data
 
 
 def _text_rows(file_name: str, text: str, columns: Columns, headerless: bool, plain: bool) -> Iterator[Row]:

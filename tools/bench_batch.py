@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from epig.core.comfy.graph import TURBO_CHECKPOINT, Sampling, checkpoint_loader, text_to_image
+from epig.core.comfy.shipped import TURBO_CHECKPOINT, Sampling, checkpoint_loader, text_to_image
 from epig.core.runs.batch import plan_table
 from epig.core.runs.results import result_rows, write_results
 from epig.core.runs.store import Picture, load_run, open_store

@@ -9,8 +9,9 @@ import sys
 from pathlib import Path
 
 from epig.core.comfy.binding import bind
-from epig.core.comfy.graph import Graph, feeding, text_to_image, value_at
+from epig.core.comfy.graph import Graph, feeding, value_at
 from epig.core.comfy.loader import read_loader
+from epig.core.comfy.shipped import text_to_image
 from epig.core.comfy.workflow_file import read_graph
 from epig.errors import EpigError, quoted
 

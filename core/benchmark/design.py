@@ -12,7 +12,8 @@ from itertools import product
 from pathlib import Path
 
 from ...errors import EpigError
-from ..comfy.graph import Json, Loader, Sampling, Workflow, checkpoint_name, text_to_image
+from ..comfy.graph import Json, Workflow
+from ..comfy.shipped import Loader, Sampling, checkpoint_name, text_to_image
 from ..emotion import PROTOTYPES
 from ..enrich import enrich
 from ..prompt.insertion import insert

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import EpigError
-from .graph import Graph, Json, Link, Loader, Place, Sampling, feeding, is_link, links, trace_loader
+from .graph import Graph, Json, Link, Place, feeding, is_link, links
+from .shipped import Loader, Sampling, trace_loader
 from .switches import without_switches
 from .tracing import conditioning_inputs, samplers, text_inputs
 from .workflow_file import read_graph

@@ -226,7 +226,9 @@ def _joined(texts: Sequence[Found]) -> Found:
     best = max((each.rank for each in texts), default=Rank.NOTHING)
     if not best:
         return Found()
-    winners = [each for each in texts if each.rank == best]
+    # Beside an empty text or a strange word, "desert photography" may be the description after all.
+    lowest = Rank.ADDITION if best == Rank.UNCLEAR else best
+    winners = [each for each in texts if each.rank >= lowest]
     found = _merged(winners)
     wordings = {frozenset(part.text or part.place for part in each.parts) for each in winners}
     is_settled = len(wordings) == 1 or best >= Rank.ENRICHED

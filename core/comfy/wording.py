@@ -35,14 +35,17 @@ PLACEHOLDER = re.compile(r"[{<\[%$_]+\w*[}>\]%$_]*|[A-Z_]{3,}")  # "{prompt}", "
 _BRACED = re.compile(r"\{+\w*\}+")  # "{a}", "{{width}}"
 _LORA = re.compile(r"<(?:lora|lyco):[^<>]+>")  # "<lora:ink:0.7>"
 _CLAUSE_END = re.compile(r"[,.;\n]")
-_STYLE = re.compile(
-    r"""(?:^|\b)(?:
+_STYLE_ENDING = re.compile(
+    r"""\b(?:
         style|art|artwork|aesthetic|painting|drawing|sketch|illustration|render|photo|photograph|photography|wash
       | watercolou?r|anime|film|grain|lighting|colou?rs|focus|quality|masterpiece|details?|detailed|resolution|highres
       | cinematic|(?:photo|hyper)?realistic|\d+k|\d+mm|hdr|score_\w+
-    )$ | ^(?:in\ the\ style\ of|art\ by|by|trending\ on)\b""",
+    )$""",
     re.IGNORECASE | re.VERBOSE,
-)  # a clause such as "oil painting" or "by Turner", but not "oil painting of a fox"
+)  # "oil painting"
+_CREDIT = re.compile(r"(?:in the style of|art by|by|trending on)\b", re.IGNORECASE)  # "by Turner"
+_TELLS_MORE = re.compile(r"\s(?:an?|the|of|in|on|at|as|with|for|by|that|is|are)\s", re.IGNORECASE)  # "man in a photo"
+_LONGEST_STYLE = 6  # words
 _LEADS_ON = re.compile(r"\b(?:of|of an?|showing|depicting)\W*$", re.IGNORECASE)  # "a photo of"
 _NEW_THING = re.compile(r"(?:an?|the|one|two|three)\b", re.IGNORECASE)  # the start of "a man in a cap"
 _SYSTEM_LABEL = re.compile(r"system|instruction", re.IGNORECASE)
@@ -60,7 +63,7 @@ def rank_of(text: str) -> Rank:
         return Rank.ORDINARY if has_description else Rank.INSTRUCTION
     first, *others = _clauses(text) or [""]
     # What follows "candy style, " tells more of that style, unless it brings in something new.
-    opens_with_style = first.lower().endswith("style") and not any(map(_NEW_THING.match, others))
+    opens_with_style = first.lower().endswith("style") and is_style(first) and not any(map(_NEW_THING.match, others))
     if not first or opens_with_style or is_style(text) or (not others and _LEADS_ON.search(first)):
         return Rank.ADDITION
     words = first.lower().split()
@@ -83,7 +86,7 @@ def relabelled(rank: Rank, label: str) -> Rank:
 def is_style(text: str) -> bool:
     """Whether it says only how the picture looks, and nothing of what it shows."""
     clauses = _clauses(text)
-    return bool(clauses) and all(map(_STYLE.search, clauses))
+    return bool(clauses) and all(map(_is_style_clause, clauses))
 
 
 def around_description(text: str) -> tuple[str, str] | None:
@@ -111,6 +114,11 @@ def _clauses(text: str) -> list[str]:
     """Those that hold words, without weights, tags and placeholders."""
     bare = re.sub(r":[\d.]+\)|[()]", "", _BRACED.sub("", _LORA.sub("", text)))
     return [clause.strip() for clause in _CLAUSE_END.split(bare) if any(map(str.isalpha, clause))]
+
+
+def _is_style_clause(clause: str) -> bool:
+    is_short_phrase = len(clause.split()) <= _LONGEST_STYLE and not _TELLS_MORE.search(clause)
+    return bool(_CREDIT.match(clause) or (is_short_phrase and _STYLE_ENDING.search(clause)))
 
 
 def _is_english(word: str) -> bool:

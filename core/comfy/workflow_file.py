@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import EpigError
+from ...tables.files import read_limited
 from .graph import Graph, links
 
 MAX_BYTES = 32 * 2**20
@@ -29,13 +30,7 @@ def read_graph(path: Path) -> Graph:
 
 
 def _read_json(path: Path) -> Any:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise EpigError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    if len(content) > MAX_BYTES:
-        raise EpigError(f"{path.name} is over {MAX_BYTES >> 20} MB, too large for a workflow. {EXPORT}")
+    content = read_limited(path, MAX_BYTES, f"It is too large for a workflow. {EXPORT}")
     try:
         return json.loads(content, parse_constant=lambda _: None)
     except (ValueError, RecursionError) as error:

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from ...errors import EpigError
 from ..comfy.binding import bind
-from ..comfy.graph import Json, Workflow, file_names, text_to_image
+from ..comfy.graph import Json, Workflow, file_names
+from ..comfy.shipped import text_to_image
 from ..comfy.workflow_file import read_graph
 from ..emotion import as_target
 from ..runs.runner import Failures, render_pending, say

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from ...errors import EpigError
 from ..comfy.connection import Address
-from ..comfy.graph import TURBO_CHECKPOINT, Loader, Sampling, checkpoint_loader
 from ..comfy.loader import read_loader
+from ..comfy.shipped import TURBO_CHECKPOINT, Loader, Sampling, checkpoint_loader
 from ..runs.runner import Backend, connect, say
 from ..runs.store import check_name
 from ..scoring.models import DEFAULT_MODEL, MODELS

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from ...errors import EpigError
 from ...tables.reading import Row
-from ..comfy.graph import ROW_SAMPLING, Json, Workflow, value_at
+from ..comfy.graph import Json, Workflow, value_at
+from ..comfy.shipped import ROW_SAMPLING
 from ..emotion import as_target
 from ..settings import SETTINGS
 from .choices import choose

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ...tables.writing import write_csv
-from ..comfy.graph import ROW_SAMPLING, Json
+from ..comfy.graph import Json
+from ..comfy.shipped import ROW_SAMPLING
 from ..emotion import axis_error
 from .job_file import AXES, SETTING_KINDS, beside
 from .store import Store, load_run

@@ -15,7 +15,7 @@ from ..sockets import card
 
 if TYPE_CHECKING:
     from ...core.benchmark.report import Report
-    from ...core.comfy.graph import Loader
+    from ...core.comfy.shipped import Loader
 
 
 class Benchmark(io.ComfyNode):
@@ -149,7 +149,7 @@ class Benchmark(io.ComfyNode):
         clip_model: str,
     ) -> io.NodeOutput:
         from ...core.benchmark.design import Design
-        from ...core.comfy.graph import Sampling
+        from ...core.comfy.shipped import Sampling
         from .local import RunProgress, run_benchmark
 
         with RunProgress(cls.hidden.unique_id) as progress:
@@ -171,7 +171,7 @@ class Benchmark(io.ComfyNode):
     @classmethod
     def _loader(cls) -> "Loader":
         """The part of the user's workflow that feeds this node. The run records it."""
-        from ...core.comfy.graph import trace_loader
+        from ...core.comfy.shipped import trace_loader
 
         get_node = cls.hidden.dynprompt.get_node
         wired = get_node(cls.hidden.unique_id)["inputs"]

@@ -19,7 +19,8 @@ from server import PromptServer
 
 from ...core.benchmark.design import Design, plan_benchmark
 from ...core.benchmark.report import Report, write_report
-from ...core.comfy.graph import Graph, Loader, Sampling, Workflow, file_names
+from ...core.comfy.graph import Graph, Workflow, file_names
+from ...core.comfy.shipped import Loader, Sampling
 from ...core.runs.pictures import picture
 from ...core.runs.plan import Job
 from ...core.runs.store import Picture, open_store

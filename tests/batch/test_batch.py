@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 from epig import enrich
-from epig.core.comfy.graph import Sampling, checkpoint_loader, node, text_to_image
+from epig.core.comfy.graph import node
+from epig.core.comfy.shipped import Sampling, checkpoint_loader, text_to_image
 from epig.core.runs.batch import plan_table
 from PIL import Image
 from server import free_port, tiny

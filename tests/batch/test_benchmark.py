@@ -10,7 +10,7 @@ import aiohttp
 import pytest
 from epig import enrich
 from epig.core.benchmark.design import Design, plan_benchmark, read_prompts
-from epig.core.comfy.graph import Sampling, checkpoint_loader
+from epig.core.comfy.shipped import Sampling, checkpoint_loader
 from epig.core.emotion import PROTOTYPES
 from epig.core.runs.store import load_run
 from PIL import Image

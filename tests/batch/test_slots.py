@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from epig import EpigError
 from epig.core.comfy.binding import bind
-from epig.core.comfy.graph import checkpoint_loader, node, trace_loader
+from epig.core.comfy.graph import node
+from epig.core.comfy.shipped import checkpoint_loader, trace_loader
 from epig.core.comfy.workflow_file import read_graph
 from hypothesis import given
 from hypothesis import strategies as st
@@ -100,7 +101,8 @@ TEMPLATE = {
         (joined("a photo of", "an old sailor"), ["join.string_b"]),
         (joined("ZORVIK", "a goat on a roof"), ["join.string_b"]),
         (joined("a goat on a roof", ""), ["join.string_a"]),
-        (joined("", "oil painting"), ["join.string_a"]),
+        (joined("a man posing for a photo", ""), ["join.string_a"]),
+        (joined("zorvik", "a fox in anime style"), ["join.string_b"]),
         (joined("You are an assistant that draws. <Prompt Start> ", "1girl"), ["join.string_b"]),
         (joined(["a", 0], ["b", 0]) | {"a": box("soft and warm", "Style prompt"), "b": box("fox")}, ["b.value"]),
         (joined(["a", 0], ["b", 0]) | {"a": box("soft and warm"), "b": box("fox", "User Prompt")}, ["b.value"]),
@@ -287,6 +289,7 @@ def test_the_plain_picture_of_a_comparison_is_no_render():
             ["good.text", "sky.text"],
         ),
         (joined("a fox", "standing in deep snow"), ["join.string_a", "join.string_b"]),
+        (joined("", "desert photography"), ["join.string_a", "join.string_b"]),
         (joined("ohwx", ""), ["join.string_a", "join.string_b"]),
         (
             words("StringReplace", string="a {pet} in a meadow", find="{pet}", replace="fox"),

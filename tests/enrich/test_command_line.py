@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 from epig import enrich, enrich_many
-from epig.core.comfy.graph import Sampling, checkpoint_loader, text_to_image
+from epig.core.comfy.shipped import Sampling, checkpoint_loader, text_to_image
 from epig.core.commands.cli import main
 from epig.core.runs.batch import plan_table
 from epig.lexicon.pool import pack_pool
