@@ -6,9 +6,10 @@ from . import files, routes
 from .batch import host
 from .batch.benchmark import Benchmark
 from .prompt.all_in_one import EmotionPrompt
+from .prompt.guidance import EmotionGuidance
 from .prompt.save import SaveImage
 from .prompt.steps import PromptDecomposer, RoleAwareAugmenter, VADDescriptorSelector
-from .prompt.targets import EmotionMixer, EmotionPad, EmotionSweep
+from .prompt.targets import EmotionList, EmotionMixer, EmotionPad, EmotionSweep
 from .scoring.grid import LabelledGrid
 from .scoring.picker import ImagePicker
 from .scoring.plot import AffectPlot
@@ -19,6 +20,8 @@ NODES: list[type] = [
     EmotionPad,
     EmotionMixer,
     EmotionSweep,
+    EmotionList,
+    EmotionGuidance,
     PromptDecomposer,
     VADDescriptorSelector,
     RoleAwareAugmenter,

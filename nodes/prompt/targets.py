@@ -9,6 +9,7 @@ from .inputs import ALIASES, EMOTION_HELP
 
 if TYPE_CHECKING:
     from ...core.emotion import Target
+    from ...core.emotion_list import Line
 
 
 def _target_outputs() -> list[Any]:
@@ -110,3 +111,46 @@ class EmotionSweep(io.ComfyNode):
         labels = [sweep.caption(target) for target in targets]
         shown = card(rows=[[str(number), label] for number, label in enumerate(labels, 1)])
         return io.NodeOutput(targets, labels, steps, ui=shown)
+
+
+class EmotionList(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="EPIG_EmotionList",
+            display_name="Emotion List (EPIG)",
+            category="EPIG",
+            description="Makes a list of targets from a line each, for a sheet of expressions or a storyboard.",
+            search_aliases=[*ALIASES, "expression sheet", "storyboard", "arc", "lines"],
+            has_intermediate_output=True,
+            inputs=[
+                io.String.Input(
+                    "lines",
+                    multiline=True,
+                    dynamic_prompts=True,
+                    default="joy\nsadness\nanger\nfear",
+                    placeholder="On each line: an emotion, or prompt | emotion",
+                    tooltip=f"On each line, an emotion or prompt | emotion. {EMOTION_HELP}",
+                )
+            ],
+            outputs=[
+                TargetSocket.Output("targets", is_output_list=True, tooltip="A target for each line, in order."),
+                io.String.Output("labels", is_output_list=True, tooltip="Each line's emotion, as a caption."),
+                io.String.Output("prompts", is_output_list=True, tooltip="Each line's prompt; empty if it has none."),
+            ],
+        )
+
+    @classmethod
+    def execute(cls, lines: str) -> io.NodeOutput:
+        from ...core.emotion_list import read_lines
+
+        read = read_lines(lines)
+        targets, labels = [line.target for line in read], [line.emotion for line in read]
+        return io.NodeOutput(targets, labels, [line.prompt for line in read], ui=_list_card(read))
+
+
+def _list_card(lines: "list[Line]") -> dict[str, list[Any]]:
+    rows = [[line.number, line.emotion, f"{line.target.valence:.2f}", f"{line.target.arousal:.2f}"] for line in lines]
+    bare = [str(line.number) for line in lines if not line.prompt]
+    notes = [f"These lines give an empty prompt: {', '.join(bare)}."] if 0 < len(bare) < len(lines) else []
+    return card(table={"columns": ["line", "emotion", "valence", "arousal"], "rows": rows}, notes=notes)

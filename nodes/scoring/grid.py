@@ -21,8 +21,10 @@ class LabelledGrid(io.ComfyNode):
             search_aliases=["emotion", "mood", "contact sheet", "xy plot", "caption", "compare"],
             is_input_list=True,
             inputs=[
-                io.Image.Input("images", tooltip="A batch, or a list of batches, laid out row by row."),
-                io.Int.Input("columns", default=0, min=0, max=256, tooltip="Images in a row. 0 makes a square."),
+                io.Image.Input(
+                    "images", tooltip="A batch, with a cell for each image; or a list, with one for each batch."
+                ),
+                io.Int.Input("columns", default=0, min=0, max=256, tooltip="Cells in a row. 0 makes a square."),
                 io.Int.Input(
                     "cell_size", default=256, min=32, max=2048, step=8, tooltip="Each image's longer side, in pixels."
                 ),
@@ -33,7 +35,7 @@ class LabelledGrid(io.ComfyNode):
                     tooltip="A list with a label for each batch or each image, or one text with a line for each.",
                 ),
             ],
-            outputs=[io.Image.Output("grid", tooltip="The sheet, to preview or save.")],
+            outputs=[io.Image.Output("grid", tooltip="The sheet. Save Image with Prompt stores each cell's prompt.")],
         )
 
     @classmethod
@@ -44,11 +46,13 @@ class LabelledGrid(io.ComfyNode):
         from ...core.scoring.sheet import contact_sheet
 
         sizes = [len(batch) for batch in images]
-        # Batches of one size stay whole, so that an N×N sweep keeps its shape.
-        whole = sizes[0] if len(sizes) > 1 and len(set(sizes)) == 1 else 1
-        across = columns[0] or whole * math.ceil(math.sqrt(sum(sizes) / max(whole, 1)))
+        captions = _captions(labels or [""], sizes)
+        # In a list, a batch is one cell, so that an N×N sweep keeps its shape. Odd batches without a label each flow.
+        are_cells = len(sizes) > 1 and (len(set(sizes)) == 1 or len(labels or ()) == len(sizes))
+        cells = sizes if are_cells else [1] * sum(sizes)
+        across = columns[0] or math.ceil(math.sqrt(len(cells)))
         frames = Progress(sum(sizes)).over(pictures(images))
-        return io.NodeOutput(as_batch(contact_sheet(frames, _captions(labels or [""], sizes), across, cell_size[0])))
+        return io.NodeOutput(as_batch(contact_sheet(frames, captions, across, cell_size[0], cells)))
 
 
 def _captions(labels: list[str], sizes: list[int]) -> list[str]:

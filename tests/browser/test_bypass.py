@@ -82,3 +82,20 @@ def test_lists_still_line_up_and_other_branches_keep_their_words(frontend):
     assert shown["negative"] == ["", ""]
     assert len({"a goat", *shown["other"]}) == 3
     assert texts("EPIG_EmotionSweep", DECOMPOSER, SELECTOR)["other"] == ["a goat"]
+
+
+def test_guidance_passes_plain_on_and_a_list_settles_its_choices(frontend):
+    frontend.use("canvas")
+    frontend.load_api(
+        {
+            "1": node("EPIG_EmotionList", lines="a {goat|pony} in a barn | calm"),
+            "2": node("CLIPTextEncode"),
+            "3": node("CLIPTextEncode"),
+            "4": node("EPIG_EmotionGuidance", enriched=["2", 0], plain=["3", 0]),
+            "5": node("KSampler", positive=["4", 0]),
+        }
+    )
+    frontend.set_mode("EPIG_EmotionGuidance", "bypassed")
+    exported = frontend.exported()
+    assert exported["5"]["inputs"]["positive"] == ["3", 0]
+    assert exported["1"]["inputs"]["lines"] in ("a goat in a barn | calm", "a pony in a barn | calm")

@@ -150,3 +150,48 @@ def test_a_saved_png_holds_the_final_prompt_as_strict_json(comfy):
 def test_saving_outside_the_output_folder_is_refused(comfy):
     with pytest.raises(ComfyError, match="outside the output folder"):
         comfy.run(saving("../escaped"))
+
+
+def test_a_lists_targets_labels_and_prompts_line_up(comfy):
+    rows = [("a {goat|pony} in a barn", "calm"), ("a goat on a roof", "0.2, 0.9"), ("a barn", "joy, sadness")]
+    graph = {
+        "list": node("EPIG_EmotionList", lines="\n\n".join(" | ".join(row) for row in rows)),
+        "one": node("EPIG_EmotionPrompt", prompt=["list", 2], emotion="", target=["list", 0]),
+    }
+    assert shown(comfy, graph, ["list", 1]) == [emotion for _, emotion in rows]
+    assert shown(comfy, graph, ["one", 0]) == [enrich(*row).enriched for row in rows]
+
+
+def saved_pictures(comfy, graph, images):
+    """Three prompts and, for each, a batch of two pictures of one colour; `images` is what gets saved."""
+    graph |= {
+        "list": node("EPIG_EmotionList", lines="joy\nsadness\nanger"),
+        "one": node("EPIG_EmotionPrompt", prompt="a goat", emotion="", target=["list", 0]),
+        "blue": node("StringLength", string=["list", 1]),
+        "images": node("EmptyImage", width=32, height=32, batch_size=2, color=["blue", 0]),
+        "save": node("EPIG_SaveImage", images=images, enriched=["one", 0], filename_prefix="listed"),
+    }
+    outputs = comfy.run(graph)["outputs"]
+    pictures = [Image.open(io.BytesIO(comfy.view(image))) for image in outputs["save"]["images"]]
+    return pictures, [card["text"] for card in outputs["one"]["epig"]]
+
+
+@pytest.mark.parametrize("columns", [2, 0])
+def test_a_sheet_of_batches_keeps_its_layout_and_holds_every_prompt(comfy, columns):
+    grid = node("EPIG_LabelledGrid", images=["images", 0], columns=columns, cell_size=32)
+    (sheet,), prompts = saved_pictures(comfy, {"grid": grid}, ["grid", 0])
+    blues = [[sheet.getpixel((18 + 34 * column, 18 + 34 * row))[2] for column in range(4)] for row in range(2)]
+    assert blues == [[len("joy")] * 2 + [len("sadness")] * 2, [len("anger")] * 2 + [255] * 2]
+    assert json.loads(sheet.text["epig"])["prompts"] == prompts
+
+
+def test_each_picture_of_a_list_gets_its_own_prompt_even_if_rebatched(comfy):
+    pictures, prompts = saved_pictures(comfy, {}, ["images", 0])
+    assert [json.loads(each.text["epig"])["enriched"] for each in pictures] == [p for p in prompts for _ in range(2)]
+
+    joined = {
+        "first": node("ImageFromBatch", image=["images", 0], batch_index=0, length=1),
+        "joined": node("RebatchImages", images=["first", 0], batch_size=8),
+    }
+    pictures, prompts = saved_pictures(comfy, joined, ["joined", 0])
+    assert [json.loads(each.text["epig"])["enriched"] for each in pictures] == prompts

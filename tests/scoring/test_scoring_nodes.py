@@ -71,7 +71,7 @@ def test_three_prompts_by_four_emotions_by_two_give_24_rightly_labelled_scores(c
         "enrich": enriching(["prompts", 0], ["emotions", 0]),
         "score": scorer(["images", 0], target=["enrich", 2], prompt=["enrich", 3], scorer="paper"),
         "save": node("PreviewImage", images=["images", 0]),
-        "grid": node("EPIG_LabelledGrid", images=["images", 0], labels=["enrich", 3], columns=8, cell_size=64),
+        "grid": node("EPIG_LabelledGrid", images=["images", 0], labels=["enrich", 3], columns=4, cell_size=64),
         "sheet": node("PreviewImage", images=["grid", 0]),
     }
     outputs = comfy.run(graph)["outputs"]

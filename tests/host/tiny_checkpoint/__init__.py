@@ -3,6 +3,8 @@
 Its weights are random, so its pictures are noise that depends on the prompt and the seed.
 """
 
+import zlib
+
 import comfy.model_patcher
 import comfy.sd
 import comfy.sdxl_clip
@@ -30,6 +32,14 @@ UNET = {
     "use_checkpoint": False,
     "use_temporal_attention": False,
     "use_temporal_resblock": False,
+}
+TRANSFORMER = {
+    "image_model": "qwen_image",
+    "num_layers": 1,
+    "attention_head_dim": 16,
+    "num_attention_heads": 2,
+    "joint_attention_dim": 32,
+    "axes_dims_rope": (4, 6, 6),
 }
 TEXT_ENCODER = {
     "hidden_size": 32,
@@ -67,8 +77,7 @@ def fill(module):
     return module
 
 
-def build_model():
-    config = comfy.supported_models.SDXL(UNET)
+def build_model(config):
     config.set_inference_dtype(torch.float32, None)
     model = config.get_model({})
     fill(model.diffusion_model)
@@ -106,7 +115,33 @@ class TinyCheckpoint:
         return {"required": {"ckpt_name": ("STRING", {"default": "tiny"})}}
 
     def load(self, ckpt_name):
-        return build_model(), build_clip(), build_vae()
+        return build_model(comfy.supported_models.SDXL(UNET)), build_clip(), build_vae()
 
 
-NODE_CLASS_MAPPINGS = {"TinyCheckpoint": TinyCheckpoint}
+class TinyQwenImage:
+    """Another family: a flow transformer on latents with a time axis, whose text encoder is a language model."""
+
+    CATEGORY = "tests"
+    RETURN_TYPES = ("MODEL", "CLIP")
+    FUNCTION = "load"
+
+    @classmethod
+    def INPUT_TYPES(cls):
+        return {"required": {}}
+
+    def load(self):
+        return build_model(comfy.supported_models.QwenImage(TRANSFORMER)), WordEncoder()
+
+
+class WordEncoder:
+    """Encodes as a language model does: a row for each token, an attention mask, and nothing pooled."""
+
+    def tokenize(self, text):
+        return [zlib.crc32(word.encode()) for word in ["<start>", *text.split(), "<padding>"]]
+
+    def encode_from_tokens_scheduled(self, tokens):
+        rows = torch.stack([torch.randn(32, generator=torch.Generator().manual_seed(token)) for token in tokens])
+        return [[rows[None], {"attention_mask": torch.tensor([[1] * (len(tokens) - 1) + [0]])}]]
+
+
+NODE_CLASS_MAPPINGS = {"TinyCheckpoint": TinyCheckpoint, "TinyQwenImage": TinyQwenImage}
