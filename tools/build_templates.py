@@ -1,8 +1,9 @@
 """Rebuilds workflows/ from templates.py: each template, its thumbnail and its API twin.
 
-    python tools/build_templates.py
+    python tools/build_templates.py [NAME ...]
 
-Run it when a node's inputs change. ComfyUI's own page makes the files, so they are as it would save them.
+Run it when a node's inputs or results change. ComfyUI's own page makes the files, so they are as it would save them.
+Each template is run on the tests' tiny model for its thumbnail.
 COMFYUI_DIR names a ComfyUI checkout, as for the tests.
 """
 
@@ -23,6 +24,7 @@ from templates import TEMPLATES, Template  # noqa: E402
 PADDING, GROUP_GAP, COLUMN_GAP = 15, 25, 40
 TOP = 90  # of a group: its title, then a node's badge and title
 ROW_GAP = 65  # a node's title, and its badge or the Vue renderer's footer
+THUMBNAIL = 640  # pixels
 
 BUILD = """([nodes, groups]) => {
     const made = {};
@@ -81,11 +83,19 @@ def build(frontend: Any, name: str, template: Template) -> None:
 
     frontend.load(workflow)
     write(ROOT / "workflows/api" / f"{name}.json", frontend.exported())
-    cover = next(node for node in nodes if node["key"] == template.cover)
-    side = max(cover["size"]) + 80
-    centre = [start + length / 2 for start, length in zip(cover["pos"], cover["size"], strict=True)]
-    clip = frontend.look_at([centre[0] - side / 2, centre[1] - side / 2 - 15, side, side], scale=480 / side)
-    frontend.page.screenshot(path=ROOT / "workflows" / f"{name}.jpg", clip=clip, quality=80)
+    take_thumbnail(frontend, name, [node for node in nodes if node["key"] in template.cover.split()])
+
+
+def take_thumbnail(frontend: Any, name: str, cover: list[dict[str, Any]]) -> None:
+    """The smallest square around the `cover` nodes, after a run."""
+    low = [min(node["pos"][axis] for node in cover) for axis in (0, 1)]
+    high = [max(node["pos"][axis] + node["size"][axis] for node in cover) for axis in (0, 1)]
+    side = max(high[0] - low[0], high[1] - low[1]) + 80
+    box = [(low[0] + high[0] - side) / 2, (low[1] + high[1] - side) / 2 - 15, side, side]
+    if name != "benchmark":  # whose card would pass a verdict on the tiny model's noise
+        frontend.run()
+    clip = frontend.look_at(box, scale=THUMBNAIL / side)
+    frontend.page.screenshot(path=ROOT / "workflows" / f"{name}.jpg", clip=clip, quality=75)
 
 
 def write(path: Path, content: Any) -> None:
@@ -95,8 +105,9 @@ def write(path: Path, content: Any) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as base, Comfy(base) as server, open_frontend(server) as frontend:
-        for name, template in TEMPLATES.items():
-            build(frontend, name, template)
+        frontend.set("LiteGraph.Canvas.MinFontSizeForLOD", 0)  # or the canvas leaves small text out
+        for name in sys.argv[1:] or TEMPLATES:
+            build(frontend, name, TEMPLATES[name])
             print(f"workflows/{name}.json")
 
 

@@ -1,6 +1,6 @@
 """What is in each template. build_templates.py lays these out and writes workflows/."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 CHECKPOINT = {
@@ -13,6 +13,7 @@ MODEL_NOTE = (
     "For another checkpoint, set the steps and cfg that it needs."
 )
 CLIP_NOTE = "The first run downloads CLIP (605 MB) for the scorer."
+SHEET_NOTE = "The saved sheet holds every picture's final prompt."
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Group:
 
 @dataclass(frozen=True)
 class Template:
-    cover: str  # the key of the node that the thumbnail shows
+    cover: str  # the keys of the nodes that the thumbnail shows, with spaces between
     groups: list[Group]
 
 
@@ -70,8 +71,16 @@ def results(title: str, *columns: list[Node]) -> Group:
     return Group(title, "#4f8a5b", list(columns))
 
 
-def turbo(source: str = "prompt") -> Group:
-    """Text to image with the paper's settings. The seed is fixed, so that only the emotion changes between runs."""
+def folded(key: str, node_type: str, title: str, **links: str) -> Node:
+    return Node(key, node_type, (280, 100), links=links, title=title, collapsed=True)
+
+
+def encode(key: str, title: str, text: str) -> Node:
+    return folded(key, "CLIPTextEncode", title, clip="model.CLIP", text=text)
+
+
+def sampler(key: str = "sampler", positive: str = "positive", latent: str = "latent", **values: Any) -> Node:
+    """The paper's settings. The seed is fixed, so that only the emotion changes between runs."""
     settings = {
         "seed": 0,
         "control_after_generate": "fixed",
@@ -80,28 +89,34 @@ def turbo(source: str = "prompt") -> Group:
         "sampler_name": "euler_ancestral",
         "scheduler": "simple",
     }
-    inputs = {
+    links = {
         "model": "model.MODEL",
-        "positive": "positive.CONDITIONING",
+        "positive": f"{positive}.CONDITIONING",
         "negative": "negative.CONDITIONING",
-        "latent_image": "latent.LATENT",
+        "latent_image": f"{latent}.LATENT",
     }
+    return Node(key, "KSampler", (280, 280), settings | values, links)
 
-    def folded(key: str, node_type: str, title: str, **links: str) -> Node:
-        return Node(key, node_type, (280, 100), links=links, title=title, collapsed=True)
 
-    column = [
-        folded("positive", "CLIPTextEncode", "Encode enriched", clip="model.CLIP", text=f"{source}.enriched"),
-        folded("negative", "CLIPTextEncode", "Encode negative", clip="model.CLIP", text=f"{source}.negative"),
-        Node("sampler", "KSampler", (280, 280), settings, inputs),
-        folded("decode", "VAEDecode", "VAE Decode", samples="sampler.LATENT", vae="model.VAE"),
+def decode(key: str = "decode", samples: str = "sampler") -> Node:
+    return folded(key, "VAEDecode", "VAE Decode", samples=f"{samples}.LATENT", vae="model.VAE")
+
+
+def sampling(title: str, *columns: list[Node]) -> Group:
+    return Group(title, "#3f789e", list(columns))
+
+
+def turbo(source: str = "prompt", **values: Any) -> Group:
+    encoders = [
+        encode("positive", "Encode enriched", f"{source}.enriched"),
+        encode("negative", "Encode negative", f"{source}.negative"),
     ]
-    return Group("Sample", "#3f789e", [column])
+    return sampling("Sample", [*encoders, sampler(**values), decode()])
 
 
-def emotion_prompt(prompt: str, emotion: str = "joy", target: str = "", height: int = 770) -> Node:
-    links = {"target": target} if target else {}
-    return Node("prompt", "EPIG_EmotionPrompt", (420, height), {"prompt": prompt, "emotion": emotion}, links)
+def emotion_prompt(typed: str, emotion: str = "joy", height: int = 820, **links: str) -> Node:
+    """It stands alone in its column, so that its advanced inputs unfold over nothing."""
+    return Node("prompt", "EPIG_EmotionPrompt", (420, height), {"prompt": typed, "emotion": emotion}, links)
 
 
 def save(name: str, images: str = "decode.IMAGE", source: str = "prompt", height: int = 440) -> Node:
@@ -109,8 +124,8 @@ def save(name: str, images: str = "decode.IMAGE", source: str = "prompt", height
     return Node("save", "EPIG_SaveImage", (420, height), {"filename_prefix": f"EPIG_{name}"}, links)
 
 
-def scorer(target: str = "prompt.target", prompt: str = "prompt.prompt", height: int = 270, **values: Any) -> Node:
-    links = {"images": "decode.IMAGE", "target": target, "prompt": prompt}
+def scorer(images: str = "decode.IMAGE", source: str = "prompt", height: int = 310, **values: Any) -> Node:
+    links = {"images": images, "target": f"{source}.target", "prompt": f"{source}.prompt"}
     return Node("scorer", "EPIG_CLIPAffectScorer", (420, height), values, links)
 
 
@@ -119,6 +134,17 @@ def plot(height: int) -> list[Node]:
         Node("plot", "EPIG_AffectPlot", (420, 130), links={"images": "decode.IMAGE", "scores": "scorer.scores"}),
         Node("plane", "PreviewImage", (420, height), links={"images": "plot.plot"}, title="Where they landed"),
     ]
+
+
+def sheet(name: str, labels: str, columns: int | str, width: int = 560, height: int = 640) -> Group:
+    """`columns` is a number, or the output that gives it."""
+    values, links = {"cell_size": 512}, {"images": "decode.IMAGE", "labels": labels}
+    if isinstance(columns, str):
+        links["columns"] = columns
+    else:
+        values["columns"] = columns
+    grid = Node("grid", "EPIG_LabelledGrid", (width, 120), values, links)
+    return results("Sheet", [grid, replace(save(name, "grid.grid"), size=(width, height))])
 
 
 def quick_start() -> Template:
@@ -143,27 +169,21 @@ def five_nodes() -> Template:
         "3. The **selector** ranks words.\n"
         "4. The **augmenter** inserts them.\n"
         "5. The **scorer** measures the picture.",
-        "These are the paper's settings. Set **strategy** to `visual` and **scorer** to `calibrated` for "
-        "the pack's defaults. If a mix inserts nothing, turn on **context_words**.",
+        "These are the paper's settings; a new node has the pack's own. "
+        "If a mix inserts nothing, turn on **context_words**.",
         CLIP_NOTE,
     )
     inputs = [
         Node("mixer", "EPIG_EmotionMixer", (340, 520), {"joy": 0, "calm": 0, "sadness": 100, "anxiety": 0}),
         Node("decomposer", "EPIG_PromptDecomposer", (340, 320), {"prompt": "a child in a room"}),
     ]
-    words = [
-        Node(
-            "selector",
-            "EPIG_VADDescriptorSelector",
-            (340, 400),
-            {"strategy": "paper"},
-            {"target": "mixer.target", "roles": "decomposer.roles"},
-        ),
-        Node("augmenter", "EPIG_RoleAwareAugmenter", (340, 360), links={"descriptors": "selector.descriptors"}),
-    ]
-    measured = scorer("augmenter.target", "augmenter.prompt", scorer="paper")
+    links = {"target": "mixer.target", "roles": "decomposer.roles"}
+    selector = Node("selector", "EPIG_VADDescriptorSelector", (340, 450), {"strategy": "paper"}, links)
+    augmenter = Node("augmenter", "EPIG_RoleAwareAugmenter", (340, 450), links={"descriptors": "selector.descriptors"})
+    measured = scorer(source="augmenter", scorer="paper")
     result = results("Picture and scores", [save("five_nodes", source="augmenter"), measured])
-    return Template("mixer", [note, steering("Prompt and emotion", inputs, words), turbo("augmenter"), result])
+    steps = steering("Prompt and emotion", inputs, [selector], [augmenter])
+    return Template("mixer decomposer augmenter", [note, steps, turbo("augmenter"), result])
 
 
 def best_of_n() -> Template:
@@ -177,9 +197,9 @@ def best_of_n() -> Template:
     )
     prompt = emotion_prompt("a lighthouse on a rocky coast", "awe")
     links = {"images": "decode.IMAGE", "scores": "scorer.scores", "latents": "sampler.LATENT"}
-    picker = Node("picker", "EPIG_ImagePicker", (420, 270), links=links)
-    result = results("Score and pick", [scorer(height=380), *plot(280)], [picker, save("best_of_n", "picker.images")])
-    return Template("picker", [note, steering("Prompt and emotion", [prompt]), turbo(), result])
+    picker = Node("picker", "EPIG_ImagePicker", (420, 420), links=links)
+    result = results("Score and pick", [scorer(height=420), *plot(280)], [picker, save("best_of_n", "picker.images")])
+    return Template("scorer picker", [note, steering("Prompt and emotion", [prompt]), turbo(), result])
 
 
 def emotion_grid() -> Template:
@@ -189,17 +209,12 @@ def emotion_grid() -> Template:
         "Pleasant is to the right and intense is at the top.",
         "**steps** is the grid's side, so 3 makes 9 pictures. Set **shape** to `path` to go from "
         "**start** to **end** instead.",
+        SHEET_NOTE,
     )
     sweep = Node("sweep", "EPIG_EmotionSweep", (340, 400), {"shape": "grid", "steps": 3})
-    prompt = emotion_prompt("a street in a small town", target="sweep.targets", height=770)
-    links = {"images": "decode.IMAGE", "labels": "sweep.labels", "columns": "sweep.columns"}
-    sheet = [
-        Node("grid", "EPIG_LabelledGrid", (560, 120), {"cell_size": 512}, links),
-        Node("save", "SaveImage", (560, 640), {"filename_prefix": "EPIG_emotion_grid"}, {"images": "grid.grid"}),
-    ]
-    return Template(
-        "sweep", [note, steering("Prompt and emotions", [sweep], [prompt]), turbo(), results("Sheet", sheet)]
-    )
+    prompt = emotion_prompt("a street in a small town", target="sweep.targets", height=620)
+    groups = [note, steering("Prompt and emotions", [sweep], [prompt]), turbo()]
+    return Template("sweep prompt", [*groups, sheet("emotion_grid", "sweep.labels", "sweep.columns")])
 
 
 def reference_mood() -> Template:
@@ -212,11 +227,124 @@ def reference_mood() -> Template:
     )
     reference = [
         Node("image", "LoadImage", (340, 440), {"image": "example.png"}, title="Reference picture"),
-        Node("mood", "EPIG_CLIPAffectScorer", (340, 270), links={"images": "image.IMAGE"}, title="Its mood (EPIG)"),
+        Node("mood", "EPIG_CLIPAffectScorer", (340, 310), links={"images": "image.IMAGE"}, title="Its mood (EPIG)"),
     ]
-    prompt = emotion_prompt("a kitchen in an old farmhouse", target="mood.emotion", height=490)
+    prompt = emotion_prompt("a kitchen in an old farmhouse", target="mood.emotion", height=540)
     result = results("Picture and scores", [save("reference_mood"), scorer()])
-    return Template("mood", [note, steering("Reference and prompt", reference, [prompt]), turbo(), result])
+    return Template("image mood prompt", [note, steering("Reference and prompt", reference, [prompt]), turbo(), result])
+
+
+def strength_strip() -> Template:
+    note = about(
+        "Strength strip",
+        "One seed at seven strengths: 0 is your plain prompt, 1 the enriched one, and above 1 exaggerates.",
+        "The first steps run on the plain prompt, to hold the composition. Raise **start** to hold it more firmly, "
+        "or lower it to let the feeling change more.",
+        "For one picture, unlink **strength** and type a number.",
+    )
+    strengths = [
+        Node(f"strength{number}", "PrimitiveFloat", (230, 60), {"value": number / 4}, title="Strength")
+        for number in range(7)
+    ]
+    items = {f"inputs.input{number}": f"{each.key}.FLOAT" for number, each in enumerate(strengths)}
+    links = {"plain": "plain.CONDITIONING", "enriched": "enriched.CONDITIONING", "strength": "strengths.list"}
+    guidance = [
+        encode("plain", "Encode plain", "prompt.prompt"),
+        encode("enriched", "Encode enriched", "prompt.enriched"),
+        Node("guidance", "EPIG_EmotionGuidance", (300, 160), {"start": 0.3}, links),
+        Node("strengths", "CreateList", (300, 230), links=items),
+    ]
+    negative = folded("negative", "CLIPTextEncode", "Empty negative", clip="model.CLIP")  # so that 0 is plain
+    groups = [
+        note,
+        steering("Prompt and emotion", [emotion_prompt("portrait of an old sailor on a pier", "sadness")]),
+        steering("Strength", strengths, guidance),
+        sampling("Sample", [negative, sampler(positive="guidance"), decode()]),
+        sheet("strength_strip", "guidance.label", columns=10, width=900, height=300),
+    ]
+    return Template("prompt guidance strength6", groups)
+
+
+def expression_sheet() -> Template:
+    note = about(
+        "Expression sheet",
+        "Describe a character in tags, and list an emotion on each line. One seed renders them all.",
+        "A prompt in tags gets tags back. They suit checkpoints trained on booru tags best.",
+        SHEET_NOTE,
+    )
+    lines = Node("list", "EPIG_EmotionList", (300, 440), {"lines": "joy\nsadness\nanger\nfear\nsurprise\ndisgust"})
+    character = "1girl, solo, portrait, short hair, green eyes, red scarf, simple background"
+    prompt = emotion_prompt(character, height=620, target="list.targets")
+    groups = [note, steering("Emotions and character", [lines], [prompt]), turbo()]
+    return Template("list prompt", [*groups, sheet("expression_sheet", "list.labels", columns=3, height=500)])
+
+
+def storyboard() -> Template:
+    note = about(
+        "Storyboard",
+        "Write `prompt | emotion` on each line, a panel to a line. Let the emotions rise and fall with the story.",
+        "Each panel is rendered alone, so describe the character and the style in the same words every time.",
+        SHEET_NOTE,
+    )
+    panels = [
+        ("mending a net in a harbour", "calm"),
+        ("watching the horizon from his boat", "unease"),
+        ("steering through high waves", "fear"),
+        ("clinging to a broken mast", "despair"),
+        ("looking at a distant lighthouse", "hope"),
+        ("hugging his dog on the pier", "joy"),
+    ]
+    text = "\n".join(f"film still of an old fisherman {action} | {emotion}" for action, emotion in panels)
+    lines = Node("list", "EPIG_EmotionList", (500, 620), {"lines": text})
+    prompt = emotion_prompt("", height=620, prompt="list.prompts", target="list.targets")
+    groups = [note, steering("Panels and emotions", [lines], [prompt]), turbo()]
+    return Template("list prompt", [*groups, sheet("storyboard", "list.labels", columns=3, height=500)])
+
+
+def change_mood() -> Template:
+    note = about(
+        "Change a picture's mood",
+        "1. Upload a picture.\n2. Say in the prompt what it shows.\n3. Choose a feeling, and press **Run**.",
+        "The sampler's **denoise** sets how much is repainted: lower keeps more of the picture, and higher changes "
+        "the mood more.",
+        CLIP_NOTE,
+        batch_size=0,
+    )
+    scaling = {"upscale_method": "lanczos", "megapixels": 0.25, "resolution_steps": 8}
+    picture = [
+        Node("image", "LoadImage", (340, 440), {"image": "example.png"}, title="Your picture"),
+        Node("scale", "ImageScaleToTotalPixels", (340, 130), scaling, {"image": "image.IMAGE"}),
+        folded("latent", "VAEEncode", "VAE Encode", pixels="scale.IMAGE", vae="model.VAE"),
+    ]
+    prompt = emotion_prompt("a drawing of a girl in a pink dress on a green hill", "sadness")
+    result = results("Picture and scores", [save("change_mood"), scorer()])
+    groups = [note, steering("Picture and emotion", picture, [prompt]), turbo(denoise=0.6), result]
+    return Template("image prompt", groups)
+
+
+def refinement() -> Template:
+    note = about(
+        "Refinement",
+        "A second, light pass repaints small faults. It has the same enriched prompt, to keep the emotion, and the "
+        "two scorers show how well it did. Its **denoise** sets how much is repainted.",
+        "It takes the place of the paper's optional refinement, which needs networks of its own.",
+        CLIP_NOTE,
+    )
+    prompt = emotion_prompt("a violinist playing in a metro station", "nostalgia")
+    draft = [
+        Node("draft", "PreviewImage", (420, 440), links={"images": "decode.IMAGE"}, title="First pass"),
+        replace(scorer(), title="Before (EPIG)"),
+    ]
+    second = [sampler("refiner", latent="sampler", seed=1, steps=2, denoise=0.25), decode("refined", "refiner")]
+    after = replace(scorer(images="refined.IMAGE"), key="after", title="After (EPIG)")
+    groups = [
+        note,
+        steering("Prompt and emotion", [prompt]),
+        turbo(),
+        sampling("Refine", second),
+        results("Before and after", draft, [save("refinement", "refined.IMAGE"), after]),
+    ]
+    return Template("prompt refiner", groups)
 
 
 def benchmark() -> Template:
@@ -233,6 +361,17 @@ def benchmark() -> Template:
     return Template("benchmark", [note, results("Benchmark", [node])])
 
 
-TEMPLATES = {
-    make.__name__: make() for make in (quick_start, five_nodes, best_of_n, emotion_grid, reference_mood, benchmark)
-}
+MAKERS = (
+    quick_start,
+    five_nodes,
+    best_of_n,
+    emotion_grid,
+    reference_mood,
+    strength_strip,
+    expression_sheet,
+    storyboard,
+    change_mood,
+    refinement,
+    benchmark,
+)
+TEMPLATES = {make.__name__: make() for make in MAKERS}

@@ -4,6 +4,7 @@ import io
 import json
 import re
 
+from frontend import template
 from PIL import Image
 from playwright.sync_api import expect
 from server import ROOT, node
@@ -25,19 +26,18 @@ UNDO_ALL = """async () => {
 }"""
 
 
-def test_quick_runs_each_show_their_own_result_until_one_fails(studio):
-    """These runs end about as soon as the server has answered the request that queued them."""
-    page = studio.page
+def test_each_run_shows_its_own_prompt_until_one_fails(renderer):
+    """The prompt is ready before the page has read the server's reply to the Run button."""
+    page = renderer.page
+    renderer.load(template("quick_start"))
     for emotion in ("joy", "sadness", "joy", "anger"):
-        studio.enter(PROMPT, emotion=emotion)
-        (text,) = studio.run(settle=False)["outputs"]["2"]["text"]
-        expect(page.locator(".epig-text")).to_have_text(text)
+        renderer.enter(PROMPT, emotion=emotion)
+        (card,) = renderer.run(settle=False)["outputs"]["4"]["epig"]
+        expect(page.locator(".epig-text")).to_have_text(card["text"])
 
-    studio.enter(PROMPT, emotion="sadnes")
-    studio.queue()
-    expect(page.locator(".epig-stopped")).to_contain_text("Unknown emotion 'sadnes'")
-    expect(page.locator(".epig-card")).to_contain_text("press Run again")
-    expect(page.locator(".epig-text")).to_have_count(0)
+    renderer.enter(PROMPT, emotion="sadnes")
+    renderer.queue()
+    expect(page.locator(".epig-card")).to_have_text([re.compile("Unknown emotion 'sadnes'.*press Run again.$")] * 2)
 
 
 def test_a_cancelled_benchmark_says_how_to_resume(renderer):

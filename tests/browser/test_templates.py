@@ -2,11 +2,9 @@ from itertools import combinations
 from urllib.parse import quote
 
 import pytest
-from frontend import template
+from frontend import TEMPLATES, template
 from playwright.sync_api import expect
 from server import PACK_FOLDER
-
-NAMES = ["quick_start", "five_nodes", "best_of_n", "emotion_grid", "reference_mood", "benchmark"]
 
 # In graph units, as drawn: by the canvas, or by the elements of the Vue renderer.
 BOXES = """() => app.graph.nodes.map((node) => {
@@ -20,14 +18,17 @@ BOXES = """() => app.graph.nodes.map((node) => {
 })"""
 
 
-def assert_tidy(frontend, workflow):
-    boxes = frontend.page.evaluate(BOXES)
-    overlaps = [
+def overlaps(boxes):
+    return [
         (one, other)
         for (one, a), (other, b) in combinations(boxes, 2)
         if a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
     ]
-    assert overlaps == []
+
+
+def assert_tidy(frontend, workflow):
+    boxes = frontend.page.evaluate(BOXES)
+    assert overlaps(boxes) == []
     groups = [group["bounding"] for group in workflow["groups"]]
     strays = [
         (title, box)
@@ -37,13 +38,13 @@ def assert_tidy(frontend, workflow):
     assert strays == []
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", TEMPLATES)
 def test_template_opens_matches_its_twin_and_runs(frontend, name):
     workflow = frontend.server.get(f"/api/workflow_templates/{quote(PACK_FOLDER)}/{name}.json")
     frontend.use("canvas")
     frontend.load(workflow)
     x, _, width, _ = workflow["groups"][-1]["bounding"]
-    frontend.look_at([0, 0, x + width, 1000], scale=0.62)
+    frontend.look_at([0, 0, x + width, 1000], scale=min(0.62, 1300 / (x + width)))
 
     missing = "app.graph.nodes.filter((n) => n.has_errors || !LiteGraph.registered_node_types[n.type]).map(n => n.type)"
     assert frontend.page.evaluate(missing) == []
@@ -63,3 +64,14 @@ def test_template_opens_matches_its_twin_and_runs(frontend, name):
     frontend.use("vue")
     expect(frontend.page.locator(".lg-node .epig-card")).to_have_count(cards)
     assert_tidy(frontend, workflow)
+
+
+def test_unfolding_the_five_nodes_covers_none_of_them(renderer):
+    renderer.load(template("five_nodes"))
+    renderer.look_at([400, 0, 1130, 1100], scale=0.7)
+    folds = renderer.page.get_by_role("button", name="Show advanced inputs")
+    for _ in range(folds.count()):
+        folds.first.dispatch_event("click")
+    renderer.settle()
+    assert renderer.page.get_by_role("button", name="Hide advanced inputs").count() >= 3
+    assert overlaps(renderer.page.evaluate(BOXES)) == []

@@ -19,6 +19,7 @@ SETTINGS = {
     "Comfy.Minimap.Visible": False,
     "Comfy.Notification.ShowVersionUpdates": False,
 }
+TEMPLATES = sorted(path.stem for path in (ROOT / "workflows").glob("*.json"))
 
 
 def template(name, api=False):

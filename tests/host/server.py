@@ -59,6 +59,8 @@ def tiny(graph, size=64):
         for side in ("width", "height"):
             if size and isinstance(each["inputs"].get(side), int):
                 each["inputs"][side] = size
+        if size and "megapixels" in each["inputs"]:
+            each["inputs"]["megapixels"] = max(0.01, size**2 / 2**20)
     return graph
 
 

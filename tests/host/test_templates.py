@@ -6,11 +6,10 @@ import math
 import urllib.parse
 
 import pytest
-from frontend import template
-from PIL import Image
-from server import CHECKPOINT, PACK_FOLDER, ROOT, ComfyError, tiny
+from frontend import TEMPLATES, template
+from PIL import Image, ImageChops, ImageStat
+from server import CHECKPOINT, PACK_FOLDER, ROOT, ComfyError, node, tiny
 
-NAMES = ["benchmark", "best_of_n", "emotion_grid", "five_nodes", "quick_start", "reference_mood"]
 PACK = urllib.parse.quote(PACK_FOLDER)
 
 
@@ -32,6 +31,10 @@ def run(comfy, graph, size=64):
 def picture(comfy, output):
     (image,) = output["images"]
     return Image.open(io.BytesIO(comfy.view(image)))
+
+
+def difference(one, other):
+    return sum(ImageStat.Stat(ImageChops.difference(one, other)).mean)
 
 
 def test_quick_start_runs_unchanged(comfy):
@@ -78,10 +81,46 @@ def test_best_of_n_saves_the_nearest_of_eight(comfy):
     assert picture(comfy, outputs["EPIG_SaveImage"]).tobytes() == picture(comfy, {"images": [best]}).tobytes()
 
 
-def test_emotion_grid_makes_a_sheet_of_nine_prompts(comfy):
-    outputs = run(comfy, template("emotion_grid", api=True))
-    assert len({card["text"] for card in outputs["EPIG_EmotionPrompt"]["epig"]}) == 9
-    assert [side // 512 for side in picture(comfy, outputs["SaveImage"]).size] == [3, 3]
+@pytest.mark.parametrize(("name", "rows"), [("emotion_grid", 3), ("expression_sheet", 2), ("storyboard", 2)])
+def test_a_sheet_has_a_prompt_for_each_cell(comfy, name, rows):
+    outputs = run(comfy, template(name, api=True))
+    prompts = [card["text"] for card in outputs["EPIG_EmotionPrompt"]["epig"]]
+    sheet = picture(comfy, outputs["EPIG_SaveImage"])
+    assert len(set(prompts)) == 3 * rows
+    assert [side // 512 for side in sheet.size] == [3, rows]
+    assert json.loads(sheet.text["epig"])["prompts"] == prompts
+
+
+def test_the_strength_strip_moves_steadily_away_from_its_first_picture(comfy):
+    graph = template("strength_strip", api=True)
+    graph["all"] = node("PreviewImage", images=[*ids(graph, "VAEDecode"), 0])
+    graph["labels"] = node("PreviewAny", source=inputs(graph, "EPIG_LabelledGrid")["labels"])
+    outputs = run(comfy, graph)
+    assert outputs["PreviewAny"]["text"] == [f"strength {quarters / 4:g}" for quarters in range(7)]
+    assert [side // 512 for side in picture(comfy, outputs["EPIG_SaveImage"]).size] == [7, 1]
+    frames = [picture(comfy, {"images": [image]}) for image in outputs["PreviewImage"]["images"]]
+    changes = [difference(frame, frames[0]) for frame in frames]
+    assert changes == sorted(set(changes))
+
+
+def test_change_mood_depends_on_the_picture_and_the_emotion(comfy):
+    graph = template("change_mood", api=True)
+    first = picture(comfy, run(comfy, graph)["EPIG_SaveImage"])
+    inputs(graph, "EPIG_EmotionPrompt")["emotion"] = "joy"
+    joyful = picture(comfy, run(comfy, graph)["EPIG_SaveImage"])
+    graph[ids(graph, "LoadImage")[0]] = node("EmptyImage", width=64, height=64, batch_size=1, color=0)
+    assert difference(first, joyful) > 0
+    assert difference(joyful, picture(comfy, run(comfy, graph)["EPIG_SaveImage"])) > 0
+
+
+def test_refinement_saves_a_light_second_pass_on_the_same_prompt(comfy):
+    graph = template("refinement", api=True)
+    first, second = (graph[key]["inputs"] for key in ids(graph, "KSampler"))
+    assert second["positive"] == first["positive"]
+    outputs = run(comfy, graph)
+    draft, refined = (picture(comfy, outputs[name]) for name in ("PreviewImage", "EPIG_SaveImage"))
+    first["seed"] = 5
+    assert 0 < difference(refined, draft) < difference(refined, picture(comfy, run(comfy, graph)["PreviewImage"])) / 2
 
 
 def test_reference_mood_aims_at_the_reference(comfy):
@@ -101,14 +140,14 @@ def test_benchmark_writes_its_report(comfy):
 
 
 def test_the_host_lists_every_template_and_each_has_a_twin(comfy):
-    assert sorted(comfy.get("/workflow_templates")[PACK_FOLDER]) == NAMES
-    assert sorted(path.stem for path in (ROOT / "workflows/api").iterdir()) == NAMES
+    assert sorted(comfy.get("/workflow_templates")[PACK_FOLDER]) == TEMPLATES
+    assert sorted(path.stem for path in (ROOT / "workflows/api").iterdir()) == TEMPLATES
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", TEMPLATES)
 def test_template_has_turbo_settings_a_download_link_and_a_thumbnail(comfy, name):
     graph = template(name, api=True)
-    settings = inputs(graph, "EPIG_Benchmark" if name == "benchmark" else "KSampler")
+    settings = graph[ids(graph, "EPIG_Benchmark" if name == "benchmark" else "KSampler")[0]]["inputs"]
     sampler = settings.get("sampler_name") or settings["sampler"]
     assert (sampler, settings["scheduler"], settings["steps"], settings["cfg"]) == ("euler_ancestral", "simple", 6, 1)
 
@@ -121,12 +160,12 @@ def test_template_has_turbo_settings_a_download_link_and_a_thumbnail(comfy, name
 
 def test_every_node_is_documented(comfy):
     nodes = {name: node for name, node in comfy.get("/object_info").items() if name.startswith("EPIG_")}
-    assert len(nodes) >= 13
-    for name, node in nodes.items():
-        specs = node["input"]["required"] | node["input"].get("optional", {})
+    assert len(nodes) >= 15
+    for name, schema in nodes.items():
+        specs = schema["input"]["required"] | schema["input"].get("optional", {})
         assert [key for key, spec in specs.items() if not spec[1].get("tooltip")] == [], name
-        assert all(node["output_tooltips"]), name
-        assert node["description"], name
+        assert all(schema["output_tooltips"]), name
+        assert schema["description"], name
         assert len(comfy.request(f"/extensions/{PACK}/docs/{name}.md")) > 200, name
 
 
