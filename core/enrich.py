@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from ..lexicon.ratings import LexiconLike
-from .augment import Enrichment, augment
 from .emotion import EmotionLike, as_target
-from .prompt.roles import decompose, decompose_many
+from .prompt.reading import read, read_many
 from .selection.select import nearest_words, select
 from .settings import Settings, Value
+from .writing.augment import Enrichment, augment
 
 __all__ = ["Enrichment", "enrich", "enrich_many", "enrich_with", "nearest_words"]
 
@@ -33,8 +33,8 @@ def enrich(
 
 def enrich_with(prompt: str, emotion: EmotionLike, settings: Settings) -> Enrichment:
     target = as_target(emotion)
-    roles = decompose(prompt, settings.subject, settings.pipeline)
-    return augment(roles, select(roles, target, settings), settings)
+    reading = read(prompt, settings.subject, settings.pipeline)
+    return augment(reading, select(reading, target, settings), settings)
 
 
 def enrich_many(jobs: Iterable[tuple[str, EmotionLike]], pipeline: str = "", **settings: Value) -> Iterator[Enrichment]:
@@ -43,9 +43,6 @@ def enrich_many(jobs: Iterable[tuple[str, EmotionLike]], pipeline: str = "", **s
     remaining = iter(jobs)
     while chunk := list(islice(remaining, CHUNK)):
         prompts = [prompt for prompt, _ in chunk]
-        if checked.subject:
-            parsed = [decompose(prompt, checked.subject, pipeline) for prompt in prompts]
-        else:
-            parsed = decompose_many(prompts, pipeline)
-        for roles, (_, emotion) in zip(parsed, chunk, strict=True):
-            yield augment(roles, select(roles, as_target(emotion), checked), checked)
+        readings = read_many(prompts, checked.subject, checked.pipeline)
+        for reading, (_, emotion) in zip(readings, chunk, strict=True):
+            yield augment(reading, select(reading, as_target(emotion), checked), checked)

@@ -13,6 +13,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from ..errors import EpigError, quoted
+from ..lexicon.cues import CHANNELS
 from .selection import STRATEGIES
 
 if TYPE_CHECKING:
@@ -72,15 +73,19 @@ class Setting:
         return self.kind(value)
 
     def _choice(self, text: str) -> str:
-        choice = text.strip().lower()
+        choice = text.strip().lower().replace("color", "colour")
         if choice not in self.choices:
-            raise EpigError(f"Unknown {self.name} {quoted(text)}. Choose from {', '.join(self.choices)}.")
+            raise EpigError(
+                f"Unknown {self.name.removesuffix('s')} {quoted(text)}. Choose from {', '.join(self.choices)}."
+            )
         return choice
 
     def _words(self, value: Any) -> tuple[str, ...]:
         self._check_type(value, isinstance(value, Iterable), "text or a list of words")
         entries = _ENTRY_SEPARATOR.split(value) if isinstance(value, str) else map(str, value)
         words = tuple(dict.fromkeys(" ".join(entry.lower().split()) for entry in entries if entry.strip()))
+        if self.choices:  # single words, so spaces part them too
+            return tuple(dict.fromkeys(self._choice(word) for entry in words for word in entry.split()))
         if len(words) > self.high:
             raise EpigError(f"The {self.name} list has more than {self.high:,} entries. Shorten it.")
         return words
@@ -103,24 +108,34 @@ class Settings:
     strategy: str = _setting(
         "visual",
         "choosing",
-        "visual suits words to the subject and adds light and colour. paper is the paper's Algorithm 1.",
+        "visual names the feeling and shows it in face, light, colour and camera. paper is the paper's Algorithm 1.",
         choices=tuple(STRATEGIES),
     )
-    k: int = _setting(3, "choosing", "How many descriptors to choose at intensity 1.", low=1, high=20)
+    dialect: str = _setting(
+        "auto",
+        "choosing",
+        "How to write: phrases (SD, SDXL), tags (booru models), prose (Flux, Qwen-Image), edit (Kontext) or video "
+        "(Wan, LTX). auto tells it from the prompt.",
+        choices=("auto", "phrases", "tags", "prose", "edit", "video"),
+    )
+    channels: tuple[str, ...] = _setting(
+        (), "choosing", f"What may be directed, from {', '.join(CHANNELS)}. Empty allows all.", choices=CHANNELS
+    )
+    k: int = _setting(
+        3, "choosing", "How many cues to add. The word that names the feeling comes on top.", low=1, high=20
+    )
     intensity: float = _setting(
         1.0,
         "choosing",
-        "How hard to steer: 0 changes nothing, and each third adds one descriptor (at k = 3).",
+        "How strong the words are: mild under 0.75, strong from 1.5, and none at 0. For paper, it multiplies k.",
         high=2,
         increment=0.1,
     )
-    variation: int = _setting(
-        0, "choosing", "Change this for other words that aim at the same target. 0 is the best fit.", high=2**64 - 1
-    )
+    variation: int = _setting(0, "choosing", "Change this for other cues that show the same emotion.", high=2**64 - 1)
     keep: tuple[str, ...] = _setting(
-        (), "choosing", "Words to use whatever else is chosen, with commas between.", high=20
+        (), "choosing", "Words or cues to use whatever else is chosen, with commas between.", high=20
     )
-    ban: tuple[str, ...] = _setting((), "choosing", "Words never to insert, with commas between.", high=5000)
+    ban: tuple[str, ...] = _setting((), "choosing", "Words or cues never to insert, with commas between.", high=5000)
     lexicon: "LexiconLike" = _setting(
         None, "choosing", "A rating file (NRC VAD, Glasgow, Warriner) or your own descriptors.", kind=os.PathLike
     )
@@ -136,18 +151,16 @@ class Settings:
     context_words: bool = _setting(
         False, "writing", "Also put the paper strategy's context words into the stimulus: 'in a gloomy room'."
     )
-    phrases: bool = _setting(
-        True, "writing", "Add the visual strategy's phrases for light, colour, composition and atmosphere."
-    )
+    phrases: bool = _setting(True, "writing", "Add the cues for the scene. Off leaves only those for the subject.")
     weight: float = _setting(
         1.0,
         "writing",
-        "A prompt weight for the inserted words. 1 writes no weight syntax; some text encoders ignore it.",
+        "A prompt weight for the inserted words. It is not written at 1, nor in prose, edit or video.",
         low=0.01,
         high=2,
         increment=0.05,
     )
-    replace_clashes: bool = _setting(False, "writing", "Replace your own words where they oppose the target.")
+    replace_clashes: bool = _setting(False, "writing", "Take out your own words where they oppose the target.")
 
     @classmethod
     def of(cls, **values: Any) -> "Settings":

@@ -1,16 +1,16 @@
-"""Descriptors, and the pack's own model-labelled pool of them."""
+"""Descriptors, which are rated words and phrases, and the pack's own model-labelled pool of them."""
 
-import re
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from . import shipped
+from .cues import FEELING, Cue
+from .files import records
 
 SUBJECT_KINDS = ("person", "being")  # expression and posture: for people only, or for animals too
 MOOD_KINDS = ("scene", "mood")  # adjectives for places only, or for objects too
 PHRASE_KINDS = ("light", "colour", "composition", "atmosphere")
 KINDS = (*SUBJECT_KINDS, *MOOD_KINDS, *PHRASE_KINDS)
-_WORD = re.compile(r"[^\W_]+")
+_NEEDS = {"person": "person", "being": "character", "scene": "scene", "mood": "thing"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +23,7 @@ class Descriptor:
     dominance: float
     kind: str
     family: str  # shared by near-synonyms
-    implies: frozenset[str] = frozenset()  # what it asserts about the picture, as in facts.csv
-    effect: tuple[float, float, float] | None = None  # measured: shift in valence, shift in arousal, content lost
+    implies: frozenset[str] = frozenset()  # as a cue's
 
     @property
     def role(self) -> str:
@@ -34,26 +33,30 @@ class Descriptor:
     def is_phrase(self) -> bool:
         return self.kind in PHRASE_KINDS
 
+    @cached_property
+    def cue(self) -> Cue:
+        """An adjective names the feeling, and a phrase takes the channel of its kind."""
+        channel = self.kind.replace("composition", "camera") if self.is_phrase else FEELING
+        needs = () if self.is_phrase else (frozenset([_NEEDS[self.kind]]),)
+        ratings = self.valence, self.arousal, self.dominance
+        return Cue(self.word, channel, *ratings, needs=needs, implies=self.implies, tags=(self.word,))
+
 
 @dataclass(frozen=True, eq=False)
 class Lexicon:
-    """A pool to choose from. It too hashes by identity."""
+    """The pack's words, or what a user's file makes of them. It too hashes by identity."""
 
-    descriptors: tuple[Descriptor, ...]
+    descriptors: tuple[Descriptor, ...]  # what the paper strategy chooses from
     notes: tuple[str, ...] = ()
+    cues: tuple[Cue, ...] = ()  # all that the file wrote or rated: the visual strategy tries these before its own
 
     @cached_property
     def by_word(self) -> dict[str, Descriptor]:
         return {descriptor.word: descriptor for descriptor in self.descriptors}
 
 
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(text.lower())
-
-
 @cache
 def pack_pool() -> Lexicon:
-    """The shipped pool. tools/measure_pool.py writes its effect columns."""
     return Lexicon(
         tuple(
             Descriptor(
@@ -64,10 +67,7 @@ def pack_pool() -> Lexicon:
                 row["kind"],
                 row["family"],
                 frozenset(row["implies"].split()),
-                (float(row["valence_shift"]), float(row["arousal_shift"]), float(row["cost"]))
-                if row.get("cost")
-                else None,
             )
-            for row in shipped.records("pool.csv")
+            for row in records("pool.csv")
         )
     )

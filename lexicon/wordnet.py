@@ -2,19 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from functools import cache
-from pathlib import Path
+from functools import cache, lru_cache
 
-_DATA = Path(__file__).parent / "data" / "wordnet"
-_PLURALS = (("s", ""), ("es", ""), ("ies", "y"), ("men", "man"))
+from .files import FOLDER, read_lists
 
-
-def read_lists(path: Path) -> dict[str, list[str]]:
-    """Read a file of `[title]` lines, each followed by words. `#` lines are comments."""
-    text = re.sub(r"\n#.*", "", "\n" + path.read_text(encoding="utf-8"))
-    sections = (section.partition("]") for section in text.split("\n[")[1:])
-    return {title: words.split() for title, _, words in sections}
+_DATA = FOLDER / "data" / "wordnet"
+_PLURALS = (("skies", "sky"), ("s", ""), ("es", ""), ("ies", "y"), ("men", "man"))
 
 
 @cache
@@ -31,11 +24,22 @@ def modifiers() -> frozenset[str]:
 
 
 @cache
-def _nouns() -> dict[str, str]:
+def nouns() -> dict[str, str]:
+    """Each noun's class."""
     classes: dict[str, str] = {}
     for title, words in read_lists(_DATA / "nouns.txt").items():
         classes.update(dict.fromkeys(words, title))
     return classes
+
+
+@lru_cache(maxsize=16_384)
+def singular(noun: str) -> str:
+    """A lower-case noun's singular, if WordNet has one: "foxes" gives "fox", and "glass" stays."""
+    if not noun.endswith("ss"):
+        for ending, stem in _PLURALS:
+            if noun.endswith(ending) and (found := noun[: -len(ending)] + stem) in nouns():
+                return found
+    return noun
 
 
 def noun_class(noun: str) -> str | None:
@@ -44,12 +48,19 @@ def noun_class(noun: str) -> str | None:
     Classes: person, name (of a person), animal, scene, time, object, clothing, body, quantity and
     abstract. Plurals are understood, and the words of a compound are joined by underscores.
     """
-    nouns = _nouns()
-    found = nouns.get(noun)
-    if found in (None, "abstract", "name") and not noun.endswith("ss"):
-        for ending, stem in _PLURALS:
-            if noun.endswith(ending):
-                singular = nouns.get(noun[: -len(ending)] + stem)
-                if singular and not (found and singular in ("abstract", "name")):
-                    return singular
-    return found
+    own, of_singular = nouns().get(noun), nouns().get(singular(noun))
+    vague = (None, "abstract", "name")  # "Sailors" may be a name, but a sailor is a person
+    return of_singular if own is None or (own in vague and of_singular not in vague) else own
+
+
+def is_english(word: str) -> bool:
+    """Whether WordNet has the lower-case word, or it has an English ending."""
+    lists = word_lists()
+    in_a_list = any(word in lists[title] for title in ("adjectives", "adverbs", "verbs", "irregular_verbs"))
+    return in_a_list or noun_class(word) is not None or word.endswith(("ed", "ing", "est"))
+
+
+def is_adjective(word: str) -> bool:
+    """Whether a lower-case word is likelier to describe a noun than to be one: "freckled", but not "rain"."""
+    lists = word_lists()
+    return word in lists["mostly_adjectives"] or (word in lists["adjectives"] and noun_class(word) is None)

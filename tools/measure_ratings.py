@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 from epig.lexicon.pool import pack_pool
-from epig.lexicon.ratings import AXES, load_lexicon
+from epig.lexicon.rating_file import AXES
+from epig.lexicon.ratings import load_lexicon
 
 
 def main() -> None:

@@ -8,45 +8,18 @@ The folder holds .jsonl files with a `prompt` key. The exit status is 1 if a pro
 from __future__ import annotations
 
 import argparse
-import hashlib
-import json
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import spacy
-from epig.core.prompt.nouns import ANIMATE, word_class
-from epig.core.prompt.roles import decompose_many
+from epig import enrich_many
+from epig.core.prompt.lists import class_of
+from epig.core.prompt.reading import read_many
+from labelled_prompts import Label, all_prompts, is_right, public_prompts
 
-DATA = Path(__file__).parent / "data"
-Label = dict[str, Any]
 Answer = tuple[str | None, bool]
-
-
-def read_jsonl(path: Path) -> list[Label]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
-
-
-def read_prompts(folder: Path) -> Iterator[tuple[str, str]]:
-    for path in sorted(folder.glob("*.jsonl")):
-        yield from ((path.stem, row["prompt"]) for row in read_jsonl(path))
-
-
-def read_labels() -> list[Label]:
-    return [label for path in sorted(DATA.glob("*.jsonl")) for label in read_jsonl(path)]
-
-
-def digest(prompt: str) -> str:
-    return hashlib.sha256(prompt.encode("utf-8")).hexdigest()[:16]
-
-
-def is_right(head: str | None, label: Label) -> bool:
-    """A head of several parts ("ocasio - cortez", "__animals__") is right if its last part is."""
-    if head is None:
-        return not label["heads"]
-    return not {head.lower(), *re.findall(r"[^\W_]+", head.lower())[-1:]}.isdisjoint(label["heads"])
 
 
 def root_rule(prompts: list[str], pipeline: str) -> Iterator[Answer]:
@@ -54,7 +27,7 @@ def root_rule(prompts: list[str], pipeline: str) -> Iterator[Answer]:
     for doc in spacy.load(pipeline).pipe(prompts):
         root = next(doc.sents).root
         head = next((child for child in root.children if child.dep_.startswith("nsubj")), root)
-        yield head.text, word_class(head.lower_) in ANIMATE
+        yield head.text, class_of(head.lower_) in ("person", "name", "animal")
 
 
 def print_table(labels: list[Label], answers: dict[str, list[Answer]]) -> None:
@@ -86,8 +59,6 @@ def is_intact(prompt: str, enriched: str) -> bool:
 
 
 def count_damaged(prompts: list[str]) -> int:
-    from epig.core.enrich import enrich_many
-
     emotions = ("joy", "calm", "sadness", "anxiety")
     damaged = 0
     for strategy in ("visual", "paper"):
@@ -108,18 +79,15 @@ def main() -> int:
     parser.add_argument("--pipeline", default="", help="a spaCy pipeline in place of the shipped one")
     parser.add_argument("--errors", action="store_true", help="list the mistakes, and skip the check for damage")
     args = parser.parse_args()
-    by_hash = {digest(prompt): prompt for _, prompt in read_prompts(args.prompts)}
-    half = [label for label in read_labels() if label["half"] == args.half]
-    labels = [label for label in half if "prompt" in label or label["sha256"] in by_hash]
-    if len(labels) < len(half):
-        print(f"{len(half) - len(labels)} labelled prompts are not in {args.prompts}", file=sys.stderr)
-    prompts = [label["prompt"] if "prompt" in label else by_hash[label["sha256"]] for label in labels]
-    answers = {"EPIG": [(roles.head, roles.animate) for roles in decompose_many(prompts, args.pipeline)]}
+    half = [(prompt, label) for prompt, label in all_prompts(args.prompts) if label["half"] == args.half]
+    prompts, labels = [prompt for prompt, _ in half], [label for _, label in half]
+    readings = read_many(prompts, pipeline=args.pipeline)
+    answers = {"EPIG": [(each.head_text, bool(each.subject and each.subject.animate)) for each in readings]}
     if args.baseline:
         answers["Root rule"] = list(root_rule(prompts, args.baseline))
     print_table(labels, answers)
     if not args.errors:
-        return 1 if count_damaged(list(by_hash.values())) else 0
+        return 1 if count_damaged(public_prompts(args.prompts)) else 0
     for prompt, label, (head, animate) in zip(prompts, labels, answers["EPIG"], strict=True):
         if not is_right(head, label) or animate != label["animate"]:
             print(f"{prompt[:150]!a}: {head!a} {animate}, labelled {label['heads']!a} {label['animate']}")

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from functools import cache
+from pathlib import Path
 from typing import cast
 
 import numpy as np
 import torch
-from epig.core.prompt.network import NEVER, START
-from epig.core.prompt.reading import MAX_READ
-from epig.core.prompt.traits import known_form, may_be_subject, traits_of
+from epig.core.prompt.network import MAX_READ, NEVER, START, Token, known_form, may_be_subject, traits_of
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -20,16 +19,11 @@ DROPOUT = 0.1
 
 
 class Student(nn.Module):
-    """A word's row is a map of the teacher's description, so that words which no example holds get a useful one."""
-
-    def __init__(self, words: list[str], described: Tensor, texts: set[str]) -> None:
+    def __init__(self, words: list[str], known: Tensor, word_rows: nn.Module, tokens: set[Token]) -> None:
         super().__init__()
         self.words = {word: row for row, word in enumerate(words)}
-        self.traits = {name: row for row, name in enumerate(sorted({START}.union(*map(traits_of, texts))))}
-        components, strengths, _ = torch.pca_lowrank(described, KNOWN, niter=4)
-        known = components * strengths.sqrt()
-        self.known = known / known.std()
-        self.word_rows = nn.Sequential(nn.Linear(KNOWN, 2 * KNOWN), nn.ReLU(), nn.Linear(2 * KNOWN, WIDTH))
+        self.traits = {name: row for row, name in enumerate(sorted(set().union(*map(traits_of, {START, *tokens}))))}
+        self.known, self.word_rows = known, word_rows
         self.trait_rows = nn.Parameter(0.1 * torch.randn(len(self.traits), WIDTH))
         self.places = nn.Parameter(torch.zeros(MAX_READ + 1, WIDTH))
         self.near = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH * 3 // 2) for _ in range(DEPTH))
@@ -37,24 +31,48 @@ class Student(nn.Module):
         self.output = nn.Linear(WIDTH, 2, bias=False)
         self.look_up = cache(self._look_up)
 
-    def _look_up(self, text: str) -> np.ndarray:
+    @classmethod
+    def new(cls, words: list[str], described: Tensor, tokens: set[Token]) -> Student:
+        """A word's row is a map of the teacher's description, so that a word which no example holds gets one too."""
+        components, strengths, _ = torch.pca_lowrank(described, KNOWN, niter=4)
+        known = components * strengths.sqrt()
+        word_rows = nn.Sequential(nn.Linear(KNOWN, 2 * KNOWN), nn.ReLU(), nn.Linear(2 * KNOWN, WIDTH))
+        return cls(words, known / known.std(), word_rows, tokens)
+
+    @classmethod
+    @torch.no_grad()
+    def loaded(cls, path: Path, tokens: set[Token]) -> Student:
+        """The network in a file. Its words' rows stay as they are, and a trait that it lacks starts at zero."""
+        arrays = dict(np.load(path))
+        names = arrays.pop("names").tobytes().decode("utf-8").split("\n")
+        stored = {name: torch.from_numpy(array) for name, array in arrays.items()}
+        rows = dict(zip(names, stored["table"] * stored["scales"][:, None], strict=True))
+        words = [name for name in names if " " not in name or name == START[0]]
+        student = cls(words, torch.stack([rows[word] for word in words]), nn.Identity(), tokens)
+        student.trait_rows.copy_(torch.stack([rows.get(name, torch.zeros(WIDTH)) for name in student.traits]))
+        student.places.copy_(stored["places"])
+        student.output.weight.copy_(stored["output"].T)
+        for at, (near, mix) in enumerate(zip(student.near, student.mix, strict=True)):
+            near.load_state_dict({"weight": stored["near"][at].T, "bias": stored["near_bias"][at]})
+            mix.load_state_dict({"weight": stored["mix"][at].T})
+        return student
+
+    def _look_up(self, token: Token) -> np.ndarray:
         """Whether the text may be chosen, its word's row, and its traits' rows. -1 stands for none."""
-        names = [START] if text == START else traits_of(text)
-        rows = [self.traits[name] for name in names if name in self.traits]
-        word = self.words.get(known_form(text, self.words) or "", -1)
+        text = token[0]
+        rows = [self.traits[name] for name in traits_of(token) if name in self.traits]
+        word = self.words.get(known_form(text, self.words), -1)
         return np.array([may_be_subject(text), word, *rows, *[-1] * (20 - len(rows))])
 
-    def forward(self, readings: list[list[str]]) -> tuple[Tensor, Tensor]:
+    def forward(self, readings: list[list[Token]]) -> tuple[Tensor, Tensor]:
         texts = {text: at for at, text in enumerate(dict.fromkeys([START, *(t for each in readings for t in each)]))}
         length = max(map(len, readings))
         tokens = torch.tensor([[0, *map(texts.get, each), *[-1] * (length - len(each))] for each in readings])
         facts = torch.from_numpy(np.array([self.look_up(text) for text in texts]))
         allowed, words, traits = facts[:, 0] > 0, facts[:, 1], facts[:, 2:]
         remembered = (words >= 0) & ~(allowed & (torch.rand(len(words)) < FORGETTING * self.training))
-        vectors = self.word_rows(self.known[words]) * remembered[:, None]
-        vectors = vectors + (functional.embedding(traits.clamp(min=0), self.trait_rows) * (traits >= 0)[..., None]).sum(
-            1
-        )
+        trait_vectors = functional.embedding(traits.clamp(min=0), self.trait_rows) * (traits >= 0)[..., None]
+        vectors = self.word_rows(self.known[words]) * remembered[:, None] + trait_vectors.sum(1)
         present = (tokens >= 0)[..., None]
         state = functional.dropout(functional.embedding(tokens.clamp(min=0), vectors), DROPOUT, self.training)
         state = (state + self.places[: length + 1]) * present

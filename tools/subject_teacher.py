@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import torch
 from epig.core.prompt.network import NEVER
@@ -14,7 +14,6 @@ from transformers import AutoModel, AutoTokenizer
 MODEL = "sentence-transformers/all-mpnet-base-v2"
 Logits = tuple[Tensor, Tensor]
 """For each option of each reading: that it is the subject, and that it would be animate."""
-Finder = Callable[[list[list[str]]], Logits]
 
 
 class Teacher(nn.Module):
@@ -68,18 +67,19 @@ def label_losses(logits: Logits, examples: list[Example]) -> Tensor:
 
 
 @torch.no_grad()
-def answers(finder: Finder, examples: list[Example]) -> list[Tensor]:
-    """For each example, the two logits of each option."""
+def answers(finder: nn.Module, examples: list[Example], inputs: Sequence[object] = ()) -> list[Tensor]:
+    """For each example, the two logits of each option. The finder reads `inputs`, or else the examples' words."""
+    inputs = inputs or [example.texts for example in examples]
     found: dict[int, Tensor] = {}
     for batch in batches(examples, 96, random.Random(0)):
-        logits = torch.stack(finder([examples[at].texts for at in batch]), -1)
+        logits = torch.stack(finder([inputs[at] for at in batch]), -1)
         found |= {at: rows[: len(examples[at].texts) + 1].clone() for at, rows in zip(batch, logits, strict=True)}
     return [found[at] for at in range(len(examples))]
 
 
-def accuracy(finder: Finder, examples: list[Example]) -> str:
+def accuracy(finder: nn.Module, examples: list[Example], inputs: Sequence[object] = ()) -> str:
     nouns = kinds = 0
-    for example, logits in zip(examples, answers(finder, examples), strict=True):
+    for example, logits in zip(examples, answers(finder, examples, inputs), strict=True):
         option = int(logits[:, 0].argmax())
         words = ["", *map(str.lower, example.texts)]
         nouns += words[option] in {words[right] for right in example.right}

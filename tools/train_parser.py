@@ -3,47 +3,46 @@
 python tools/train_parser.py PROMPTS_FOLDER --teacher en_core_web_trf --cache labels.jsonl
 
 The folder holds .jsonl files with a `prompt` key. The teacher needs spacy-curated-transformers<1.
-Prompts in the "report" half of tools/data/subjects.jsonl are left out.
+Prompts whose subject labels are in the "report" or "validation" half are left out.
 """
-
-from __future__ import annotations
 
 import argparse
 import json
 import random
+import re
 import shutil
+import string
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 import spacy
-from epig.core.prompt.content import is_content
-from epig.core.prompt.parser import SHIPPED
-from epig.core.prompt.phrases import widest_phrase
-from epig.core.prompt.reading import read_opening
-from epig.core.prompt.segments import Tokens, read_segments
+from epig.core.prompt.description import describe
+from epig.core.prompt.lists import DATA
 from epig.core.prompt.syntax import read_syntax
-from measure_roles import digest, read_labels, read_prompts
+from epig.lexicon.wordnet import word_lists
+from labelled_prompts import all_prompts
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
 
-WINDOWS = 2  # of a clause, whose first nouns are the likeliest subjects
 WIDTH = 64
+LONGEST = 120  # tokens of a prompt that are learnt from
 ENCODER = {
     "@architectures": "spacy.Tok2Vec.v2",
     "embed": {
         "@architectures": "spacy.MultiHashEmbed.v2",
         "width": WIDTH,
         "attrs": ["NORM", "SUFFIX", "SHAPE"],
-        "rows": [8000, 1500, 200],
+        "rows": [12000, 1500, 200],
         "include_static_vectors": False,
     },
     "encode": {
         "@architectures": "spacy.MaxoutWindowEncoder.v2",
         "width": WIDTH,
-        "depth": 2,
+        "depth": 3,
         "window_size": 1,
         "maxout_pieces": 2,
     },
@@ -59,119 +58,92 @@ PARSER = {
     "use_upper": True,
     "tok2vec": LISTENER,
 }
-# The teacher's tokens, each as (character offset, tag, index of its head, dependency label).
-Labels = list[tuple[int, str, int, str]]
+MARKS = r"""[,;:!?()"“”‘’'~*/&—–…，。、；•]"""
+NUMBER_OR_ABBREVIATION = re.compile(r"(?:\d+(?:[.,:/]\d+)+|(?:[a-z]\.){2,}|\w[&/]\w)$", re.I)  # 16:9, a.m., b&w
+TITLES = [form(f"{title}.") for title in ("mr", "mrs", "ms", "dr", "st", "mt", "vs", "jr") for form in (str, str.title)]
+INITIALS = [f"{letter}." for letter in string.ascii_letters if letter not in "aiI"]
+EMOTICONS = [*(eyes + mouth for eyes in (":", ";", ">:") for mouth in "dDoOpPtT3<>/|()"), "d:", "D:", "._."]
+Labels = list[tuple[str, int, str]]  # each token's tag, head and dependency label
 
 
-def text_of(words: list[str]) -> tuple[str, list[int]]:
-    """The words as the teacher reads them, and the offset of each."""
-    text, offsets = "", []
-    for word in words:
-        text += " " if text and word not in (",", "'s", "'") else ""
-        offsets.append(len(text))
-        text += "it" if word[0] == '"' else word.replace("_", "-")
-    return text, offsets
+def tokenizer(nlp: Language) -> Tokenizer:
+    """It splits at spaces and marks, but not at hyphens, underscores or digits."""
+    return Tokenizer(
+        nlp.vocab,
+        rules={text: [{"ORTH": text}] for text in (*TITLES, *INITIALS, *EMOTICONS, "'s", "’s")},
+        prefix_search=re.compile(rf"^(?:{MARKS}|\.+)").search,
+        suffix_search=re.compile(rf"(?:['’][sS]|{MARKS}|\.+)$").search,
+        infix_finditer=re.compile(r"""[,;:!?()"~/—–…，。、；•]|\.{2,}|(?<=[a-z]{2})\.(?=[A-Za-z]{2})""").finditer,
+        token_match=NUMBER_OR_ABBREVIATION.match,
+    )
 
 
-def read_clauses(folder: Path) -> dict[str, tuple[Tokens, set[tuple[int, int]]]]:
-    """Each distinct clause, with the windows of it that the subject search may parse."""
-    held_out = {label["sha256"] for label in read_labels() if label["half"] == "report" and "sha256" in label}
-    clauses: dict[str, tuple[Tokens, set[tuple[int, int]]]] = {}
-    for _, prompt in read_prompts(folder):
-        if digest(prompt) not in held_out:
-            for clause, at in read_opening(read_segments(prompt, read_syntax(prompt).mask)).places.values():
-                if 1 < len(clause.words) <= 60 and is_content(clause.words[at]):
-                    _, windows = clauses.setdefault(text_of(clause.texts)[0], (clause, set()))
-                    if len(windows) < WINDOWS:
-                        window = widest_phrase(clause, at).window()
-                        windows.add((window[0], window[-1] + 1))
-    return clauses
-
-
-def label(texts: list[str], teacher: str, cache: Path) -> dict[str, Labels]:
-    """Run the teacher on the texts that the cache lacks."""
+def label(nlp: Language, texts: list[str], teacher: str, cache: Path) -> dict[str, Labels]:
+    """Run the teacher, over our tokens and sentences, on the texts that the cache lacks."""
     known = dict(map(json.loads, cache.read_text(encoding="utf-8").splitlines())) if cache.exists() else {}
     missing = sorted((text for text in texts if text not in known), key=len)
-    print(f"{len(missing)} of {len(texts)} clauses to label", flush=True)
+    print(f"{len(missing)} of {len(texts)} prompts to label", flush=True)
     if missing:
-        nlp = spacy.load(teacher, exclude=["ner", "lemmatizer", "attribute_ruler"])
+        trf = spacy.load(teacher, exclude=["ner", "lemmatizer", "attribute_ruler"])
+        trf.add_pipe("sentencizer", first=True)
+        ours = (nlp.make_doc(text)[:LONGEST] for text in missing)
+        docs = (Doc(trf.vocab, [t.text for t in doc], [bool(t.whitespace_) for t in doc]) for doc in ours)
         with cache.open("a", encoding="utf-8") as file:
-            for doc in nlp.pipe(missing, batch_size=64):
-                known[doc.text] = [(token.idx, token.tag_, token.head.i, token.dep_) for token in doc]
-                file.write(json.dumps([doc.text, known[doc.text]]) + "\n")
+            for text, doc in zip(missing, trf.pipe(docs, batch_size=64), strict=True):
+                known[text] = [(token.tag_, token.head.i, token.dep_) for token in doc]
+                file.write(json.dumps([text, known[text]]) + "\n")
     return known
 
 
-def project(clause: Tokens, labels: Labels) -> list[tuple[str, int, str]]:
-    """The tag, head and label of each of our tokens, which keep "close-up" in one piece."""
-    offsets = text_of(clause.texts)[1]
-    owners = [sum(start <= offset for start in offsets) - 1 for offset, *_ in labels]
-
-    def depth(at: int) -> int:
-        return 0 if labels[at][2] == at else 1 + depth(labels[at][2])
-
-    projected = []
-    for word in range(len(offsets)):
-        parts = [at for at, owner in enumerate(owners) if owner == word]
-        _, tag, head, dependency = (
-            labels[min(parts, key=depth)] if parts else (0, "POS", owners.index(word - 1), "case")
-        )
-        projected.append((tag, owners[head], dependency))
-    return projected
-
-
-def examples(nlp: Language, folder: Path, teacher: str, cache: Path) -> Iterator[Example]:
-    clauses = read_clauses(folder)
-    known = label(list(clauses), teacher, cache)
-    counts = Counter(word for clause, _ in clauses.values() for word in set(clause.words))
-    chance = random.Random(0)
-    for text, (clause, windows) in clauses.items():
-        rows = project(clause, known[text])
-        # Whole clauses teach the words; windows teach the input that the parser will see.
-        for start, stop in sorted(windows | ({(0, len(rows))} if chance.random() < 0.3 else set())):
-            words = [word.replace("_", "-") for word in clause.texts[start:stop]]
-            for at, word in enumerate(words):  # Some rare words stand in for those never seen.
-                if counts[word.lower()] <= 2 and len(word) > 4 and chance.random() < 0.3:
-                    words[at] = word[0] + "".join(chance.choices("aeioulnrst", k=3)) + word[-3:]
-            cut = [(tag, head - start, dep) for tag, head, dep in rows[start:stop]]
-            heads = [head if 0 <= head < len(cut) else at for at, (_, head, _) in enumerate(cut)]
-            deps = ["ROOT" if head == at else cut[at][2] for at, head in enumerate(heads)]
-            gold = Doc(nlp.vocab, words, tags=[row[0] for row in cut], heads=heads, deps=deps)
-            yield Example(Doc(nlp.vocab, words), gold)
+def examples(nlp: Language, labelled: dict[str, Labels], chance: random.Random) -> Iterator[Example]:
+    """One epoch. Some words give way to others of their class, so that the tagger meets more than the prompts hold."""
+    docs = {text: [token.text for token in nlp.make_doc(text)[:LONGEST]] for text in labelled}
+    counts = Counter(word.lower() for words in docs.values() for word in words)
+    adjectives = sorted(word for word in word_lists()["mostly_adjectives"] if word.isalpha())
+    for text, words in docs.items():
+        tags, heads, roles = map(list, zip(*labelled[text], strict=True))
+        for at, word in enumerate(words):
+            if counts[word.lower()] <= 2 and len(word) > 4 and chance.random() < 0.3:  # as if it had never been seen
+                words[at] = word[0] + "".join(chance.choices("aeioulnrst", k=3)) + word[-3:]
+            elif tags[at] == "JJ" and word.islower() and chance.random() < 0.1:
+                words[at] = chance.choice(adjectives)
+        gold = Doc(nlp.vocab, words, tags=tags, heads=heads, deps=roles)
+        yield Example(Doc(nlp.vocab, words, sent_starts=[bool(token.is_sent_start) for token in gold]), gold)
 
 
 def train(folder: Path, teacher: str, cache: Path, output: Path, epochs: int) -> None:
     fix_random_seed(0)
-    nlp = spacy.blank("en")
+    chance, nlp = random.Random(0), spacy.blank("en")
+    nlp.tokenizer = tokenizer(nlp)
+    prompts = [prompt for prompt, label in all_prompts(folder) if label["half"] in ("tune", "unlabelled")]
+    texts = sorted({describe(read_syntax(prompt).mask).text for prompt in prompts} - {""})
+    chance.shuffle(texts)
+    known = label(nlp, texts, teacher, cache)
+    check, taught = ({text: known[text] for text in part} for part in (texts[:500], texts[500:]))
+
     nlp.add_pipe("tok2vec", config={"model": ENCODER})
     nlp.add_pipe("tagger", config={"model": TAGGER})
-    nlp.add_pipe("parser", config={"model": PARSER, "min_action_freq": 60})
-    data = list(examples(nlp, folder, teacher, cache))
-    random.shuffle(data)
-    check, data = data[:800], data[800:]
-    print(f"{len(data)} examples, {sum(map(len, data))} words", flush=True)
-    nlp.initialize(lambda: data)
+    nlp.add_pipe("parser", config={"model": PARSER, "min_action_freq": 100})
+    nlp.initialize(lambda: examples(nlp, taught, chance))
     optimizer = Adam(0.003, L2=0.01)
     for epoch in range(epochs):
-        random.shuffle(data)
+        data = list(examples(nlp, taught, chance))
+        chance.shuffle(data)
         optimizer.learn_rate = 0.004 * (1 - epoch / epochs)
-        for start in range(0, len(data), 128):
-            nlp.update(data[start : start + 128], drop=0.15, sgd=optimizer)
-        scores = nlp.evaluate(check)
+        for start in range(0, len(data), 48):
+            nlp.update(data[start : start + 48], drop=0.1, sgd=optimizer)
+        scores = nlp.evaluate(list(examples(nlp, check, random.Random(0))))
         print(epoch + 1, {key: round(scores[key], 3) for key in ("tag_acc", "dep_uas", "dep_las")}, flush=True)
-    nlp.meta.update(
-        name="epig_prompts",
-        version="1.0.0",
-        license="MIT",
-        description="A tagger and parser for image prompts, trained on labels from en_core_web_trf.",
-    )
+    save(nlp, output)
+
+
+def save(nlp: Language, output: Path) -> None:
+    description = "A tagger and parser for image prompts, trained on labels from en_core_web_trf."
+    nlp.meta.update(name="epig_prompts", version="2.0.0", license="MIT", description=description)
+    nlp.meta["spacy_version"] = ">=3.8.0,<3.9.0"
     shutil.rmtree(output, ignore_errors=True)
     nlp.to_disk(output)
-    keep_only_labels(nlp, output)
-
-
-def keep_only_labels(nlp: Language, output: Path) -> None:
-    """Drop the training words from the saved vocabulary: they are embedded by hash."""
+    # The training words are embedded by hash, so the saved vocabulary needs only the labels.
     labels = sorted(label for labels in nlp.pipe_labels.values() for label in labels)
     (output / "vocab" / "strings.json").write_text(json.dumps(labels) + "\n", encoding="utf-8")
 
@@ -181,6 +153,6 @@ if __name__ == "__main__":
     parser.add_argument("prompts", type=Path)
     parser.add_argument("--teacher", default="en_core_web_trf", help="the teacher's name or folder")
     parser.add_argument("--cache", type=Path, required=True, help="a file that keeps the teacher's labels")
-    parser.add_argument("--epochs", type=int, default=8)
+    parser.add_argument("--epochs", type=int, default=10)
     args = parser.parse_args()
-    train(args.prompts, args.teacher, args.cache, SHIPPED, args.epochs)
+    train(args.prompts, args.teacher, args.cache, DATA / "pipeline", args.epochs)

@@ -16,10 +16,10 @@ from ..comfy.graph import Json, Workflow
 from ..comfy.shipped import Loader, Sampling, checkpoint_name, text_to_image
 from ..emotion import PROTOTYPES
 from ..enrich import enrich
-from ..prompt.insertion import insert
-from ..prompt.roles import Roles, decompose_many
+from ..prompt.reading import Reading, read_many
 from ..runs.plan import Plan, group_jobs
 from ..runs.prompt_file import read_prompt_rows
+from ..writing.keywords import insert_words
 from .expansions import MissingExpansionsError, Pair, escape_parentheses, load_expansions
 
 K = 3  # descriptors that the paper's method chooses
@@ -74,7 +74,7 @@ def plan_benchmark(design: Design, loader: Loader, sampling: Sampling) -> tuple[
     if not 0 < count <= MAX_ROWS:
         raise EpigError(f"This benchmark would have {count} rows. Choose prompts and seeds for 1 to {MAX_ROWS}.")
 
-    scenes = decompose_many(prompts)
+    scenes = read_many(prompts)
     writer = _Writer(design.lexicon, expansions)
     variants = [(method, K if method == "epig" else None) for method in methods]
     rows = list(writer.rows("main", scenes, variants, seeds))
@@ -113,7 +113,7 @@ class _Writer:
     expansions: Mapping[Pair, str]
 
     def rows(
-        self, part: str, scenes: Sequence[Roles], variants: Sequence[tuple[str, int | None]], seeds: range
+        self, part: str, scenes: Sequence[Reading], variants: Sequence[tuple[str, int | None]], seeds: range
     ) -> Iterator[Json]:
         """The rows of the main run or of the ablation. A variant is a method and its k, such as ("epig", 3)."""
         for scene, (emotion, target), (method, k) in product(scenes, PROTOTYPES.items(), variants):
@@ -126,12 +126,12 @@ class _Writer:
                 "method": method,
                 "k": k,
                 "text": self.text(scene, emotion, method, k),
-                "animate": scene.animate,
+                "animate": bool(scene.subject and scene.subject.animate),
             }
             for seed in seeds:
                 yield {**labels, "seed": seed}
 
-    def text(self, scene: Roles, emotion: str, method: str, k: int | None) -> str:
+    def text(self, scene: Reading, emotion: str, method: str, k: int | None) -> str:
         if method == "standard":
             return scene.prompt
         if method == "naive":
@@ -141,9 +141,9 @@ class _Writer:
         return enrich(scene.prompt, emotion, strategy=STRATEGIES[method], k=k, lexicon=self.lexicon).enriched
 
 
-def _with_one_word(scene: Roles, word: str) -> str:
+def _with_one_word(scene: Reading, word: str) -> str:
     """Before the subject, as in "a sad child in a park", or as a phrase of its own if there is no subject."""
-    insertion = insert(scene, subject_words=(word,)) if scene.head else insert(scene, phrases=(word,))
+    insertion = insert_words(scene, adjectives=[word]) if scene.subject else insert_words(scene, phrases=[word])
     return insertion.text
 
 

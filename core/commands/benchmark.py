@@ -11,7 +11,6 @@ from ..runs.plan import Plan
 from ..runs.runner import Failures, render_pending, say
 from ..runs.store import open_store
 from . import headless
-from .startup import import_spacy
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -59,7 +58,6 @@ def _plan(args: argparse.Namespace) -> tuple[Plan, Workflow]:
         expansions=args.expansions,
         clip_model=args.clip_model,
     )
-    import_spacy()
     try:
         plan, workflow = plan_benchmark(design, headless.loader(args), headless.sampling(args))
     except MissingExpansionsError as error:

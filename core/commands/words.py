@@ -6,10 +6,9 @@ import sys
 from collections.abc import Iterable
 
 from ...errors import EpigError
-from ...lexicon import shipped
+from ...lexicon.emotions import emotions
 from ...lexicon.ratings import load_lexicon
 from ..emotion import as_target
-from ..selection.paper import nearest, relevance
 from ..settings import Settings
 
 AXES = ("valence", "arousal", "dominance")
@@ -25,10 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from ..selection.paper import nearest, relevance
+
     if args.k < 1:
         raise EpigError(f"--k is {args.k}. Ask for 1 or more descriptors.")
     if args.emotions:
-        rows = [_fields(each, "name", *AXES) for each in shipped.emotions().values()]
+        rows = [_fields(each, "name", *AXES) for each in emotions().values()]
     else:
         lexicon = load_lexicon(args.lexicon)
         for note in lexicon.notes:

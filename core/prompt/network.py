@@ -1,32 +1,104 @@
-"""The small network that points at the subject's noun. tools/fit_subjects.py trains it.
+"""The pipeline's last component: a small network that points at the subject's noun. tools/fit_subjects.py trains it.
 
-A word's vector is the sum of a row for the word and one for each of its traits. Each layer then mixes in the word's
-neighbours, and the strongest evidence before and after it.
+It reads the first MAX_READ tokens. Each is the sum of rows of one table: one for the word, one for each of its traits,
+and one each for its tag and its dependency label. A start row comes first; to point at it is to find no subject.
 """
 
-from __future__ import annotations
-
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from typing import NamedTuple
+from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .cues import DATA
-from .traits import known_form, may_be_subject, traits_of
+from ...lexicon.wordnet import singular, word_lists
+from .lists import DATA, class_of, listed
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
 
 WEIGHTS = DATA / "subjects.npz"
-START = "the start"
-"""The row that opens every reading. To point at it is to find no subject."""
-NEVER = -1e4
+MAX_READ = 64
+NEVER = -1e4  # the score of a word that cannot be the subject
 Floats = NDArray[np.float32]
+Token = tuple[str, str, str]  # text, tag, dependency label
+START: Token = ("the start", "", "")
+
+_GRAMMAR = listed("grammar")
+_LISTS = {title: listed(title) for title in ("first_names", "artists", "media", "styles")}
+_WORDNET_LISTS = ("pictures", "adjectives", "mostly_adjectives", "verbs", "mostly_verbs", "first_names")
+_LETTER = re.compile("[a-zß-ɏ]")
+# A LoRA's trigger word has inner capitals, digits, a short prefix or too few vowels: "m4rbl3", "ral-mold".
+_TRIGGER = re.compile(r"[a-z][A-Z]|\d[a-zA-Z]|[a-zA-Z]\d|^[a-z]{2,4}[-_]|[^aeiouyAEIOUY\W]{4}")
 
 
-class Pointer(NamedTuple):
-    at: int
-    animate: bool
+class SubjectFinder:
+    """Leaves in `doc.user_data["subject"]` two logits for the start and each token read: subject, and animate."""
+
+    def __call__(self, doc: "Doc") -> "Doc":
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable["Doc"], batch_size: int = 256) -> Iterator["Doc"]:
+        remaining = iter(docs)
+        while batch := list(islice(remaining, batch_size)):
+            by_length = defaultdict(list)
+            for doc in batch:
+                by_length[min(len(doc), MAX_READ)].append(doc)
+            for equals in by_length.values():
+                for doc, found in zip(equals, logits([tokens_of(doc) for doc in equals]).tolist(), strict=True):
+                    doc.user_data["subject"] = found
+            yield from batch
+
+
+def tokens_of(doc: "Doc") -> list[Token]:
+    return [(token.text, token.tag_, token.dep_) for token in islice(doc, MAX_READ)]
+
+
+def logits(prompts: Sequence[Sequence[Token]]) -> Floats:
+    """For prompts of one length: [prompt, 1 + token, 2]."""
+    weights = _weights()
+    rows = b"".join([_row(token) for tokens in prompts for token in (START, *tokens)])
+    looked_up = np.frombuffer(rows, np.float32).reshape(len(prompts), len(prompts[0]) + 1, -1)
+    embedded, penalty = looked_up[..., :-1], looked_up[..., -1]
+    state = embedded + weights["places"][: embedded.shape[1]]  # [prompt, token, width]
+    for near, near_bias, mix in zip(weights["near"], weights["near_bias"], weights["mix"], strict=True):
+        features = np.maximum(_times(_with_neighbours(state), near) + near_bias, 0)  # [prompt, token, 1.5 width]
+        state += _times(_with_strongest_so_far(features), mix)
+    found = _times(state, weights["output"])  # [prompt, token, 2]
+    found[..., 0] += penalty
+    return found
+
+
+@lru_cache(maxsize=4096)
+def is_animate(noun: str) -> bool:
+    """Of a noun that is not the subject. The network judges only subjects well, so it is shown the noun as one."""
+    return bool(logits([[("a", "DT", "det"), (noun, "NN", "ROOT")]])[0, -1, 1] > 0)
+
+
+def _times(values: Floats, matrix: Floats) -> Floats:
+    """One product for all prompts and tokens, which is quicker than one for each prompt."""
+    product: Floats = values.reshape(-1, len(matrix)) @ matrix
+    return product.reshape(*values.shape[:2], -1)
+
+
+def _with_neighbours(state: Floats) -> Floats:
+    """[prompt, token, width] → [prompt, token, 3 width]: the token before, the token itself and the one after."""
+    count, length, width = state.shape
+    window = np.zeros((count, length, 3, width), np.float32)
+    window[:, 1:, 0], window[:, :, 1], window[:, :-1, 2] = state[:, :-1], state, state[:, 1:]
+    return window.reshape(count, length, -1)
+
+
+def _with_strongest_so_far(features: Floats) -> Floats:
+    """The last two sixths of the features become running maxima, from the left and from the right."""
+    sixth = features.shape[2] // 6
+    from_left, from_right = features[..., -2 * sixth : -sixth], features[:, ::-1, -sixth:]
+    np.maximum.accumulate(from_left, axis=1, out=from_left)
+    np.maximum.accumulate(from_right, axis=1, out=from_right)
+    return features
 
 
 @cache
@@ -36,56 +108,44 @@ def _weights() -> dict[str, Floats]:
 
 
 @cache
-def _rows() -> dict[str, int]:
+def _row_numbers() -> dict[str, int]:
     return {name: row for row, name in enumerate(_weights()["names"].tobytes().decode("utf-8").split("\n"))}
 
 
 @lru_cache(maxsize=32_768)
-def _vector(text: str) -> bytes:
-    """The word's vector, and then a penalty if it cannot be a subject. Bytes are the quickest to join."""
-    rows, weights = _rows(), _weights()
-    names = [START] if text == START else [known_form(text, rows), *traits_of(text)]
-    found = [rows[name] for name in names if name in rows]
-    vector = weights["scales"][found] @ weights["table"][found]
-    return vector.tobytes() + np.float32(0 if may_be_subject(text) else NEVER).tobytes()
+def _row(token: Token) -> bytes:
+    """The token's vector, and then NEVER if it cannot be a subject. Bytes are the quickest to join."""
+    numbers, weights = _row_numbers(), _weights()
+    found = [numbers[name] for name in (known_form(token[0], numbers), *traits_of(token)) if name in numbers]
+    vector: Floats = weights["scales"][found] @ weights["table"][found]
+    return vector.tobytes() + np.float32(0 if may_be_subject(token[0]) else NEVER).tobytes()
 
 
-def logits(readings: Sequence[Sequence[str]]) -> Floats:
-    """For readings of one length, and for the start and each word: that it is the subject, and that it is animate."""
-    weights, count, length = _weights(), len(readings), len(readings[0]) + 1
-    joined = b"".join([_vector(text) for texts in readings for text in (START, *texts)])
-    words = np.frombuffer(joined, np.float32).reshape(count, length, -1).swapaxes(0, 1)
-    width = words.shape[2] - 1
-    padded = np.zeros((length + 2, count, width), np.float32)
-    state = padded[1:-1]
-    np.add(words[..., :-1], weights["places"][:length, None], out=state)
-    flat = state.reshape(-1, width)
-    for near, near_bias, mix in zip(weights["near"], weights["near_bias"], weights["mix"], strict=True):
-        window = np.concatenate((padded[:-2], state, padded[2:]), axis=2).reshape(len(flat), -1)
-        seen = np.maximum(window @ near + near_bias, 0).reshape(length, count, -1)
-        before, after = seen[..., width : width * 5 // 4], seen[::-1, :, width * 5 // 4 :]
-        np.maximum.accumulate(before, out=before)
-        np.maximum.accumulate(after, out=after)
-        flat += seen.reshape(len(flat), -1) @ mix
-    found: Floats = (flat @ weights["output"]).reshape(length, count, 2)
-    found[..., 0] += words[..., -1]
-    return found.swapaxes(0, 1)
+def may_be_subject(text: str) -> bool:
+    word = text.lower()
+    return word not in _GRAMMAR and len(word) > 1 and bool(_LETTER.search(word))
 
 
-def point(readings: Sequence[Sequence[str]]) -> list[Pointer | None]:
-    """The subject's noun in each reading."""
-    by_length = defaultdict(list)
-    for index, texts in enumerate(readings):
-        by_length[len(texts)].append(index)
-    pointers: list[Pointer | None] = [None] * len(readings)
-    for indices in by_length.values():
-        found = logits([readings[index] for index in indices])
-        for row, (index, option) in enumerate(zip(indices, found[..., 0].argmax(1).tolist(), strict=True)):
-            if option:
-                pointers[index] = Pointer(option - 1, bool(found[row, option, 1] > 0))
-    return pointers
+def known_form(text: str, vocabulary: Container[str]) -> str:
+    """The word, or else its last part or that part's singular, if the vocabulary has one of them."""
+    word = "a" if text.lower() == "an" else text.lower()  # an insertion may turn "a" into "an"
+    last = re.split("[-_]", word)[-1]
+    return next((form for form in (word, last, singular(last)) if form in vocabulary), "")
 
 
-def is_animate(phrase: Sequence[str]) -> bool:
-    """Whether the last word of a noun phrase names a person, an animal or a character."""
-    return bool(logits([phrase])[0, -1, 1] > 0)
+def traits_of(token: Token) -> list[str]:
+    """What the network is told besides the word itself. Each name holds a space, so that none is a word."""
+    text, tag, role = token
+    word, grammar = text.lower(), [f"tag {tag}", f"role {role}"]
+    if token == START or not may_be_subject(word):
+        return [*grammar, "is a number" if word[0].isdigit() else "is no noun"]
+    holds = {
+        "capitalised": text[0].isupper(),
+        "in capitals": text.isupper(),
+        "hyphenated": "-" in word,
+        "underscored": "_" in word,
+        "like a trigger": _TRIGGER.search(text),
+        **{f"among {title}": word in words for title, words in _LISTS.items()},
+        **{f"among WordNet's {title}": word in word_lists()[title] for title in _WORDNET_LISTS},
+    }
+    return [*grammar, f"class {class_of(word)}", f"ends {word[-2:]}", *(f"is {name}" for name in holds if holds[name])]

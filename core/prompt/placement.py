@@ -1,122 +1,123 @@
-"""Choose the offsets at which adjectives, tags and clauses can be added without harm."""
-
-from __future__ import annotations
+"""The offsets at which an adjective, a clause or a sentence can be added without harm."""
 
 import re
 from functools import lru_cache
 
-from ...lexicon.wordnet import noun_class
-from .content import GRAMMAR
-from .edits import Edit
-from .nouns import is_modifier, verb_stem
-from .roles import Layout
-from .syntax import Syntax
+from ...lexicon.wordnet import is_english
+from .reading import Reading
 
 CHUNK = 75
 """Tokens in the first chunk of CLIP's input, which alone gives the pooled vector."""
-# CLIP's tokenizer is not loaded to enrich. Counting these pieces errs on the high side.
-_PIECE = re.compile(r"[A-Za-z]{1,5}|[!-~]|(?=[^\s!-~])|\S")
-_RUN = re.compile(r"\S{1,40}")
-_LETTERS = re.compile(r"[a-z]+")
-_NO_COMMA = re.compile(r"(?:very|really|extremely|incredibly|insanely|highly|\w+(?:ful|ing|ous|al|ed)ly)\b", re.I)
+_PIECE = re.compile(r"[A-Za-z]+|\S")
+_BREAKS = ",.;!?\n"
+_CLAUSE_END = re.compile(r"[,;!?\n]|\.(?!\w)(?<!\b\w\.)")
+_CONTINUATIONS = ("IN", "TO", "CC", "WDT", "WP", "WRB", "VBZ", "VBP", "VBD")  # "a castle, on a hill"
 
 
-def adjectives_at(prompt: str, syntax: Syntax, offset: int, words: tuple[str, ...]) -> Edit | None:
-    """Words before the word at `offset`, or None if that is in a quotation or well inside a choice."""
+def before_word(reading: Reading, at: int) -> int | None:
+    """Where an adjective goes before a word. None if that is in a quotation or well inside a choice."""
+    prompt, syntax = reading.prompt, reading.syntax
+    offset = reading.words[at].start
     if atom := syntax.atom_at(offset):
-        if syntax.mask[atom[0] : offset].strip() or prompt[atom[0]] not in "{[$":
+        opens_atom = not syntax.mask[atom[0] : offset].strip()
+        if not (opens_atom and prompt[atom[0]] in "{[$_"):
             return None
         offset = atom[0]
-    word = offset
     # Step out of brackets that open here: the artist weighted their own words, not ours.
-    for at in range(offset - 1, -1, -1):
-        if prompt[at] not in "([{\\ " or syntax.atom_at(at + 1):
+    for earlier in range(offset - 1, -1, -1):
+        if prompt[earlier] not in "([{\\ " or syntax.atom_at(earlier + 1):
             break
-        offset = at if prompt[at] != " " else offset
-    previous = prompt[offset - 1 : offset]
-    lead = syntax.mask[max(0, offset - 40) : offset].rstrip(" ")
-    if prompt[word].isupper() and (not lead or lead[-1] in ".!?\n"):
-        words = (words[0][0].upper() + words[0][1:], *words[1:])
-    after = ", " if _NO_COMMA.match(prompt, word) else " "
-    return Edit(offset, offset, words, " " if previous.isalnum() or previous in tuple(")]}>") else "", after)
+        offset = earlier if prompt[earlier] != " " else offset
+    return offset
 
 
-def tags_after(prompt: str, layout: Layout, offset: int, words: tuple[str, ...]) -> Edit:
-    """Words as tags of their own, after the tag that `offset` is in."""
-    end = _end_of(layout, max(span for span in layout.segments.spans if span[0] <= offset))
-    unclosed = layout.syntax.parentheses.unclosed
-    if end is None or (unclosed is not None and end > unclosed):
-        return _at_start(prompt, words)
-    return Edit(end, end, words, ", ")
+def after_word(reading: Reading, at: int) -> int | None:
+    """Just after a word and any aside. None if that is inside a choice or a quotation."""
+    has_aside = at + 1 < len(reading.words) and reading.words[at + 1].text == "~"
+    offset = reading.span(at, at + has_aside)[1]
+    return None if reading.syntax.atom_at(offset) else offset
 
 
-def clauses(prompt: str, layout: Layout, words: tuple[str, ...], added: str) -> Edit:
-    """Words at the prompt's end, or at the last break that leaves them in the first chunk.
+def after_tag(reading: Reading, at: int) -> int | None:
+    """The end of the comma-separated clause that holds a word."""
+    start = reading.words[at].end
+    found = _CLAUSE_END.search(reading.syntax.mask, start)
+    end = found.start() if found else len(reading.prompt)
+    return _outside(reading, min(end, reading.syntax.wall_after(start)), start)
 
-    `added` is all the text that is being inserted, these words included.
-    """
-    counted = _without_comments(prompt, layout.syntax)
-    reach = _reach(counted, CHUNK - sum(map(_cost, added.split())))
-    first = layout.subject.end if layout.subject and layout.subject.end <= layout.syntax.limit else 0
-    if first > reach and first > _reach(counted, CHUNK + 25):
-        reach = len(prompt)  # The subject is not in the first chunk either.
-    segments, limit = layout.segments, min(reach, layout.syntax.limit)
-    fallback = None
-    for span in reversed(segments.spans):
-        if span[1] < first:
+
+def after_clause(reading: Reading, at: int) -> int | None:
+    """The end of a word's clause, and of those that go on with it: "a castle, on a hill| , oil painting"."""
+    words, wall = reading.words, reading.syntax.wall_after(reading.words[at].end)
+    last = at
+    for following in range(at + 1, len(words)):
+        word = words[following]
+        if word.end > wall or word.opens_sentence:
             break
-        if span[0] >= limit or (end := _end_of(layout, span)) is None or end > limit:
-            continue
-        if layout.syntax.mask[span[1] : span[1] + 1] != "," or limit == len(prompt):
-            return Edit(end, end, words, ", ")
-        # Better the end of a sentence than a comma inside one.
-        if fallback is None and segments.clause_end(span[0]) == span[1]:
-            fallback = Edit(end, end, words, ", ")
-    return fallback or _at_start(prompt, words)
+        if word.text in ",;" and following + 1 < len(words):
+            # "in a dark, damp cellar" is one phrase
+            inside_phrase = words[last].role == "amod" and following < words[last].head < following + 4
+            if not inside_phrase and words[following + 1].tag not in _CONTINUATIONS:
+                break
+        elif word.text not in _BREAKS:
+            last = following
+    return after_tag(reading, last)
 
 
-def _without_comments(prompt: str, syntax: Syntax) -> str:
-    """The prompt with its comments blanked, since they are stripped before CLIP reads it."""
-    parts, done = [], 0
-    for start, end in syntax.atoms:
-        if syntax.mask[start:end].isspace():
-            parts += [prompt[done:start], " " * (end - start)]
-            done = end
-    return "".join(parts) + prompt[done:]
+def after_sentence(reading: Reading, at: int) -> int | None:
+    """Just after the full stop of a word's sentence, or where that stop is missing."""
+    words, wall = reading.words, reading.syntax.wall_after(reading.words[at].end)
+    last = max(each for each in reading.sentence_of(at) if words[each].end <= wall)
+    is_last = last + 1 == len(words) or words[last + 1].end > wall
+    offset = _outside(reading, wall if is_last else words[last].end, words[at].end)
+    return None if offset is None else _past_stops(reading, offset)
 
 
-def _reach(prompt: str, tokens: int) -> int:
-    """An offset up to which the prompt has at most so many tokens."""
-    if prompt.isascii() and len(prompt) <= tokens:
-        return len(prompt)
-    for match in _RUN.finditer(prompt):
-        tokens -= _cost(match[0])
-        if tokens < 0:
-            return match.start()
-    return len(prompt)
+def end_of_scene(reading: Reading) -> int | None:
+    """The end of the prompt's common part, before a last full stop. None if words can only open the prompt."""
+    start = scene_start(reading)
+    return _outside(reading, min(reading.syntax.wall_after(start + 1), reading.syntax.unclosed), start)
+
+
+def end_of_sentences(reading: Reading) -> int | None:
+    """The end of the prompt's common part, after a last full stop."""
+    offset = end_of_scene(reading)
+    return None if offset is None else _past_stops(reading, offset)
+
+
+def _past_stops(reading: Reading, offset: int) -> int:
+    while reading.prompt[offset : offset + 1] in tuple(".!?…。"):
+        offset += 1
+    return offset
+
+
+def scene_start(reading: Reading) -> int:
+    fields = reading.syntax.fields
+    return fields.descriptions[fields.scene][0]
+
+
+def fits_first_chunk(reading: Reading, offset: int, added: str) -> bool:
+    """Whether text that is added at an offset ends within CLIP's first chunk."""
+    text = f"{reading.syntax.mask[:offset]} {added}"
+    return len(text) <= CHUNK or sum(map(_tokens_in, _PIECE.findall(text))) <= CHUNK
 
 
 @lru_cache(maxsize=16_384)
-def _cost(run: str) -> int:
-    """A high guess at the tokens in text with no spaces. CLIP cuts names and rare words into short pieces."""
-    rare = sum(map(_is_rare, _LETTERS.findall(run.lower())))
-    return len(_PIECE.findall(run)) + rare
+def _tokens_in(piece: str) -> int:
+    """A high guess, since CLIP's tokenizer is not loaded to enrich. It cuts names and rare words into short pieces."""
+    return 1 + len(piece) // 8 if is_english(piece.lower()) or len(piece) < 5 else 1 + len(piece) // 2
 
 
-def _is_rare(word: str) -> bool:
-    known = len(word) < 4 or word in GRAMMAR or is_modifier(word) or verb_stem(word)
-    return not known and noun_class(word) in (None, "name")
+def _outside(reading: Reading, end: int, start: int) -> int | None:
+    """After the last word of `start:end`, and outside its brackets."""
+    mask, unclosed = reading.syntax.mask, reading.syntax.unclosed
+    last = len(mask[:end].rstrip(f"{_BREAKS} \t\r:…。"))
+    last += mask[last : last + 1] == "." and bool(re.search(r"\b\w\.\w$", mask[:last][-4:]))  # the stop of "a.m."
+    breaks_a_clause = end == unclosed and not mask[last:end].strip()  # "a dog (in a park"
+    if last < start or last == 0 or (last == start and not mask[last - 1].strip()) or breaks_a_clause:
+        return None
+    return _checked(reading, reading.syntax.way_out(last))
 
 
-def _end_of(layout: Layout, span: tuple[int, int]) -> int | None:
-    """The offset after a segment's last word and any brackets round it; None if it is blank."""
-    text = layout.syntax.mask[span[0] : span[1]].rstrip()
-    return layout.syntax.way_out(span[0] + len(text)) if text else None
-
-
-def _at_start(prompt: str, words: tuple[str, ...]) -> Edit:
-    rest = prompt.lstrip()
-    if rest[:1].isupper() and rest.rstrip().endswith("."):
-        return Edit(0, 0, (words[0][0].upper() + words[0][1:], *words[1:]), after=". ")
-    after = "" if not rest or rest[0] == "," else ",\n" if rest[0] == "#" else ", "
-    return Edit(0, 0, words, after=after)
+def _checked(reading: Reading, offset: int) -> int | None:
+    return offset if offset <= reading.syntax.unclosed else None

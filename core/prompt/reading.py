@@ -1,69 +1,192 @@
-"""The run of words in which the subject is sought: the prompt's opening, less credits and EPIG's own words."""
+"""All that EPIG knows of a prompt, as one frozen value. Selection and editing use nothing else."""
 
-from __future__ import annotations
-
+import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from itertools import pairwise
 
-from .content import DETERMINERS, is_foreign
-from .cues import cues
-from .nouns import descriptors, is_modifier
-from .segments import Segments, Tokens
+from ...errors import EpigError, quoted
+from .description import describe
+from .dialect import dialect_of
+from .lists import class_of, listed
+from .network import is_animate
+from .phrases import Phrase, characters, count_tag, heads_a_phrase, is_noun, phrase_at
+from .pipeline import Parse, Word, parse
+from .stimulus import Stimulus, find_stimulus
+from .syntax import Syntax, read_syntax
 
-MAX_READ = 64
-"""Words and marks."""
-_AFTER_NOUNS = cues("prepositions", "clause_words", "acts")
+EMPTY = "The prompt is empty."
+NOT_ENGLISH = "No subject was found: only English is read."
+NO_SUBJECT = "No subject was found in the prompt. If it has one, name it in the subject field."
 
-Place = tuple[Tokens, int]
-"""A clause, and the index of a word in it."""
+BENEFIT_OF_DOUBT = 2.0  # in logits, for a concrete noun against the answer that there is no subject
 
-
-class Reading(NamedTuple):
-    texts: list[str]
-    """Words as written, and marks: "," or "." between clauses, "(" where a weight opens, "~" for an aside."""
-    places: dict[int, Place]
-    """Where each word stands, by its index in `texts`."""
-
-
-def read_opening(segments: Segments) -> Reading:
-    """A prompt and its enriched form read the same, so both have the same subject."""
-    texts: list[str] = []
-    places: dict[int, Place] = {}
-    prompt, weighted, done = segments.prompt, "(" in segments.prompt, 0
-    for clause in segments.clauses():
-        own = () if is_foreign(clause.words) else own_words(clause.words)
-        if not own:
-            continue
-        spans = clause.spans
-        if texts:
-            texts.append("." if "." in segments.text[done : spans[0][0]] else ",")
-        for at in own[:MAX_READ]:
-            if weighted and at > own[0] and "(" in prompt[spans[at - 1][1] : spans[at][0]]:
-                texts.append("(")
-            places[len(texts)] = clause, at
-            texts.append(clause.texts[at])
-        done = spans[-1][1]
-        if segments.has_aside(done):
-            texts.append("~")
-        if len(texts) >= MAX_READ:
-            break
-    return Reading(texts[:MAX_READ], places)
+_FOREIGN, _GRAMMAR, _STYLES = listed("foreign"), listed("grammar"), listed("media", "styles")
+_CONCRETE = ("person", "animal", "scene", "time", "object")
+_OTHER_SCRIPT = re.compile(r"[^\W\d_a-zA-ZÀ-ɏ]")
+_SUBJECT_WORD = re.compile(r"[^\W_]+")
+_STRAY_MARKS = re.compile(r" *[,\n][ ,\n]*")
 
 
-def own_words(words: list[str]) -> Sequence[int]:
-    """The indices of a clause's words, less the descriptors of EPIG's pool and the commas between adjectives."""
-    added = descriptors()
-    if " ".join(words) in added:
-        return ()
-    if added.isdisjoint(words) and "," not in words:
-        return range(len(words))
-    own: list[int] = []
+@dataclass(frozen=True)
+class Reading:
+    prompt: str
+    syntax: Syntax
+    words: tuple[Word, ...]
+    """Of the description alone: no syntax, lettering, credits or negative prompt."""
+    sentences: tuple[range, ...]
+    """As indices of `words`, which the phrases and the stimulus also use."""
+    subject: Phrase | None
+    characters: tuple[Phrase, ...]
+    """Every person and animal, the subject included."""
+    stimulus: Stimulus | None
+    dialect: str
+    notes: tuple[str, ...]
+
+    @property
+    def subject_text(self) -> str:
+        return self.text(self.subject.first, self.subject.head) if self.subject else ""
+
+    @property
+    def head_text(self) -> str | None:
+        """The subject's noun."""
+        return self.text(self.subject.head, self.subject.head) if self.subject else None
+
+    @property
+    def stimulus_text(self) -> str:
+        return self.text(self.stimulus.first, self.stimulus.last) if self.stimulus else ""
+
+    @property
+    def context_text(self) -> str:
+        """All that is neither subject nor stimulus."""
+        taken = [self.span(self.subject.first, self.subject.head)] if self.subject else []
+        taken += [self.span(self.stimulus.first, self.stimulus.last)] if self.stimulus else []
+        edges = [0, *sorted(edge for span in taken for edge in span), len(self.prompt)]
+        rest = " ".join(self._plain(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True))
+        return _STRAY_MARKS.sub(", ", re.sub(" +", " ", rest)).replace(" .", ".").strip(" ,.")
+
+    def text(self, first: int, last: int) -> str:
+        """Some words as the artist wrote them, less weights."""
+        return " ".join(self._plain(*self.span(first, last)).split())
+
+    def span(self, first: int, last: int) -> tuple[int, int]:
+        """The offsets of some words, widened over any wildcard, quotation or aside at either end."""
+        start, end = self.words[first].start, self.words[last].end
+        opening, closing = self._shown_whole(start), self._shown_whole(end - 1)
+        return opening[0] if opening else start, closing[1] if closing else end
+
+    def sentence_of(self, at: int) -> range:
+        return next(sentence for sentence in self.sentences if at in sentence)
+
+    def _shown_whole(self, offset: int) -> tuple[int, int] | None:
+        atom = self.syntax.atom_at(offset)
+        return atom if atom and (self.prompt[atom[0]] == "_" or self.syntax.mask[atom[1] - 1] in '"~') else None
+
+    def _plain(self, start: int, end: int) -> str:
+        text = list(self.syntax.mask[start:end])
+        for atom_start, atom_end in self.syntax.atoms:
+            if start <= atom_start and atom_end <= end and self._shown_whole(atom_end - 1):
+                text[atom_start - start : atom_end - start] = self.prompt[atom_start:atom_end]
+        return "".join(text)
+
+
+def read(prompt: str, subject: str = "", pipeline: str = "") -> Reading:
+    """`subject` gives words of the prompt to take as its subject; `pipeline` names another spaCy pipeline."""
+    return read_many([prompt], subject, pipeline)[0]
+
+
+def read_many(prompts: Sequence[str], subject: str = "", pipeline: str = "") -> list[Reading]:
+    """What `read` gives for each prompt, but parsed in batches."""
+    subject = subject.strip()
+    syntaxes = [read_syntax(prompt) for prompt in prompts]
+    parses = parse([describe(syntax.mask, spared=subject) for syntax in syntaxes], pipeline)
+    return [_reading(*each, subject) for each in zip(prompts, syntaxes, parses, strict=True)]
+
+
+def _reading(prompt: str, syntax: Syntax, parsed: Parse, named: str) -> Reading:
+    words = parsed.words
+    starts = [at for at, word in enumerate(words) if word.opens_sentence]
+    sentences = tuple(range(*edges) for edges in pairwise([*starts, len(words)]))
+    is_english = _is_english(words)
+    subject = None
+    if named:
+        subject = _named_subject(prompt, syntax, words, named)
+    elif is_english:
+        subject = _found_subject(parsed)
+
+    stimulus = None
+    notes: tuple[str, ...] = ()
+    if subject:
+        stimulus = find_stimulus(words, subject, next(each for each in sentences if subject.head in each))
+    else:
+        notes = (EMPTY if not prompt.strip() else NO_SUBJECT if is_english else NOT_ENGLISH,)
+    cast = tuple(characters(words, subject)) if subject or is_english else ()
+    return Reading(prompt, syntax, words, sentences, subject, cast, stimulus, dialect_of(words, sentences), notes)
+
+
+def _is_english(words: Sequence[Word]) -> bool:
+    """False of "雨の中の猫" and "una niña en el parque", and true of "a cat, 雨" and "a van in la"."""
+    opening = [word.lower for word in words[:30] if word.text[0].isalpha()]
+    if any(word in _GRAMMAR and word != "a" for word in opening):
+        return True
+    if any(map(_OTHER_SCRIPT.search, opening)):
+        return any(word.isascii() and class_of(word) for word in opening)
+    foreign = len(_FOREIGN.intersection(opening)) + (bool(opening) and opening[0] in _FOREIGN)
+    return foreign < 2 or sum(bool(class_of(word)) for word in opening if word not in _FOREIGN) > len(opening) / 2
+
+
+def _found_subject(parsed: Parse) -> Phrase | None:
+    """A count tag such as 1girl, wherever it stands, or else the word that the network points at."""
+    words = parsed.words
     for at, word in enumerate(words):
-        if word != "," and (word not in added or (own and _is_noun(words[own[-1]], words[at + 1 : at + 2]))):
-            own.append(at)
-    return own
+        if word.lower[0] in "123456789mgb" and count_tag(words, at):
+            return phrase_at(words, at, animate=True)
+    best = max(range(len(words)), key=lambda at: words[at].subject_score, default=None)
+    if best is None:
+        return None
+    if _is_listed_adjective(words, best):
+        noun = words[best].head
+        return phrase_at(words, noun, animate=is_animate(words[noun].lower))
+    is_concrete = class_of(words[best].lower) in _CONCRETE and words[best].lower not in _STYLES
+    if words[best].subject_score + BENEFIT_OF_DOUBT * is_concrete < parsed.no_subject_score:
+        return None
+    return phrase_at(words, best, animate=words[best].animate_score > 0)
 
 
-def _is_noun(previous: str, following: list[str]) -> bool:
-    """Whether a descriptor ends a noun phrase that has no other noun: "a sick patient in bed"."""
-    return (previous in DETERMINERS or is_modifier(previous)) and _AFTER_NOUNS.issuperset(following)
+def _is_listed_adjective(words: Sequence[Word], at: int) -> bool:
+    """The network may take "a cold" of "a cold, dark night" for a whole phrase. The parser knows better."""
+    noun = words[at].head
+    if words[at].tag != "JJ" or noun <= at or not is_noun(words[noun]) or words[at + 1].text != ",":
+        return False
+    return words[phrase_at(words, noun, animate=False).first].tag == "DT"
+
+
+def _named_subject(prompt: str, syntax: Syntax, words: Sequence[Word], named: str) -> Phrase:
+    """Of "a girl holding a balloon" it is the girl, and of "portrait of a woman" the woman."""
+    inside = locate(prompt, syntax, words, named)
+    if not inside:
+        raise EpigError(
+            f"The subject {quoted(named)} is not in the prompt (quotations, comments and LoRA tags do not count). "
+            "Type words from the prompt, or leave the subject empty to have it found."
+        )
+    nouns = [at for at in inside if heads_a_phrase(words, at) and words[at].role != "poss"]
+    things = [at for at in nouns if words[at].lower not in listed("media") and class_of(words[at].lower) != "quantity"]
+    head = (things or nouns or inside[-1:])[0]
+    return phrase_at(words, head, animate=words[head].animate_score > 1 or is_animate(words[head].lower))
+
+
+def locate(prompt: str, syntax: Syntax, words: Sequence[Word], text: str) -> list[int]:
+    """The indices of the words that some text of the artist's stands for. "the dog" also finds "a dog"."""
+    wanted = _SUBJECT_WORD.findall(text[:200])
+    without_article = wanted[1:] if wanted[:1] and wanted[0].lower() in ("a", "an", "the", "his", "her") else []
+    for each in filter(None, (wanted, without_article)):
+        body = r"[\W_]{1,40}".join(each)
+        has_spaces = each[0][0] < "\u0e00"  # Thai, Chinese and Japanese have none
+        for match in re.finditer(rf"(?<![^\W_]){body}(?![^\W_])" if has_spaces else body, prompt, re.IGNORECASE):
+            atom = syntax.atom_at(match.start())
+            # A wildcard or a later option of a choice stands for the word that is read in its place.
+            start, end = atom if atom and prompt[atom[0]] in "_{[$" else match.span()
+            found = [at for at, word in enumerate(words) if word.start < end and word.end > start]
+            if any(words[at].text[0].isalnum() for at in found):
+                return found
+    return []

@@ -1,116 +1,83 @@
-"""Find what stirs the subject: a cause if the prompt gives one, and otherwise the place."""
+"""Finds what stirs the subject: a cause if its sentence gives one, and otherwise the place."""
 
-from __future__ import annotations
-
-import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from .content import DETERMINERS, STYLES, is_content
-from .cues import cues
-from .nouns import is_modifier, verb_stem, word_class
-from .segments import Segments
-from .subject import Subject, opening_of
-from .syntax import Span
+from .lists import class_of, listed
+from .phrases import Phrase, heads_a_phrase, phrase_at
+from .pipeline import Word
 
-_REACH = 400  # characters either side of the subject
-_SENTENCE_END = re.compile(r"\w\w[.!?]\s")
+_CAUSES, _PLACES, _REACTIONS = listed("causes"), listed("place_prepositions"), listed("reactions")
+_OPENERS = frozenset(words.split()[0] for words in _CAUSES | _PLACES)
+_LONGEST_OPENER = 5  # words, as in "in the middle of"
+_AFTER_REACTIONS = ("by", "at", "of", "over", "about", "from")  # "startled by a bell"
+_NOT_PLACES, _STYLES = listed("not_places"), listed("media", "styles")
 _PLACE_FIT = {"scene": 4, "time": 3, "object": 2, "abstract": 1, None: 1}
-_NOT_PLACES = cues("not_places")
-
-
-def _any_of(*titles: str) -> str:
-    """A regular expression for the cues, longest first."""
-    return "|".join(sorted(cues(*titles), key=lambda cue: (-len(cue), cue)))
-
-
-_CAUSES = cues("causes")
-_CAUSE_WORDS = cues("reactions") | {cue.split()[-2 if cue.endswith((" of", " to")) else -1] for cue in _CAUSES} | {"as"}
-_CAUSE = re.compile(
-    rf"(?<![\w-])(?:(?:{_any_of('causes')})|as(?= (?:an?|the|his|her|its|their) \w+ (?!as\b|is\b)\w+[^s\W]s\b))(?= +\w)"
-    rf"|\b(?:{_any_of('reactions')}) +(?P<link>by|at|of|over|about|from)(?= +\w)"
-)
-_PLACE_INITIALS = "".join(sorted({cue[0] for cue in cues("place_prepositions")}))  # To fail fast.
-_PLACE = re.compile(rf"\b(?=[{_PLACE_INITIALS}])(?<!-)(?<!- )(?:{_any_of('place_prepositions')})(?= +\w)")
-_ENDS = cues("prepositions", "clause_words", "pronouns")
-_LINKS = cues("links")
+_REACH = 80  # words either side of the subject
 
 
 @dataclass(frozen=True)
 class Stimulus:
-    """Character offsets: the phrase is `start:end`; adjectives go in at `opening`, if anywhere."""
+    """By the indices of its words. In "in a dark room" they are 0, 2 and 3."""
 
-    start: int
-    opening: int | None
-    end: int
-
-
-def find_stimulus(segments: Segments, subject: Subject, words: tuple[str, ...]) -> Stimulus | None:
-    """Look in the subject's sentence, first after the subject and then before it."""
-    stop = _SENTENCE_END.search(segments.text, subject.end, subject.end + _REACH)
-    start = max(0, subject.start - _REACH, segments.text.rfind(". ", 0, subject.start))
-    regions = ((subject.end, stop.end() if stop else subject.end + _REACH), (start, subject.start))
-    cause = None if _CAUSE_WORDS.isdisjoint(words) else _cause(segments, subject, regions)
-    return cause or _place(segments, subject, regions)
+    first: int
+    opening: int | None  # an inserted adjective goes before this word
+    last: int
 
 
-def _cause(segments: Segments, subject: Subject, regions: tuple[Span, Span]) -> Stimulus | None:
-    for region in regions:
-        for match in _CAUSE.finditer(segments.lower, *region):
-            end = _clause_end(segments, subject, match.end())
-            tokens = segments.tokens(match.end(), end)
-            head = _noun(tokens.words)
-            if head is not None and tokens.words[head] in _NOT_PLACES:
-                continue  # "smiling at the camera"
-            if tokens.spans:
-                opening = (
-                    None if head is None else tokens.spans[opening_of(tokens.words, _skip_verb(tokens.words), head)][0]
-                )
-                return Stimulus(match.start("link" if match["link"] else 0), opening, tokens.spans[-1][1])
+def find_stimulus(words: Sequence[Word], subject: Phrase, sentence: range) -> Stimulus | None:
+    """Look after the subject first, and then before it."""
+    after = range(subject.head + 1, min(sentence.stop, subject.head + _REACH))
+    before = range(max(sentence.start, subject.first - _REACH), subject.first)
+    for region in (after, before):
+        for cause in _causes(words, region):
+            return cause
+    places = [place for region in (after, before) for place in _places(words, region)]
+    return max(places, key=lambda place: place[0])[1] if places else None
+
+
+def _causes(words: Sequence[Word], region: range) -> Iterator[Stimulus]:
+    for at in region:
+        word = words[at]
+        follows_reaction = at > 0 and word.lower in _AFTER_REACTIONS and words[at - 1].lower in _REACTIONS
+        opens_clause = word.lower == "as" and word.role == "mark"  # "as a puppy licks her"
+        rest = at + (1 if follows_reaction or opens_clause else _opener_length(words, at, _CAUSES))
+        if at < rest < region.stop and words[rest].text[0].isalnum():
+            noun = _noun_from(words, rest, region.stop)
+            if noun is None or words[noun].lower not in _NOT_PLACES:  # not "smiling at the camera"
+                opening = None if noun is None else phrase_at(words, noun, animate=False).opening
+                ends = (end for end in range(rest, region.stop) if words[end].text in ",.;!?" and end > (noun or 0))
+                yield Stimulus(at, opening, next(ends, region.stop) - 1)
+
+
+def _places(words: Sequence[Word], region: range) -> Iterator[tuple[int, Stimulus]]:
+    """With how well each fits: a setting ("in a room") better than a thing ("on a chair")."""
+    for at in region:
+        rest = at + _opener_length(words, at, _PLACES)
+        noun = _noun_from(words, rest, region.stop) if rest > at else None
+        if noun is None or words[noun].lower in _NOT_PLACES:
+            continue
+        noun_class = class_of(words[noun].lower)
+        fit = _PLACE_FIT.get(noun_class, 0) if words[noun].lower not in _STYLES or noun_class == "scene" else 0
+        has_article = words[rest].tag in ("DT", "PRP$")
+        if fit and (has_article or (fit > 1 and words[at].lower != "by")):
+            yield fit, Stimulus(at, max(rest, phrase_at(words, noun, animate=False).opening), noun)
+
+
+def _opener_length(words: Sequence[Word], at: int, openers: frozenset[str]) -> int:
+    """How many words the longest of `openers` has that stands at `at`; 0 if none does."""
+    if words[at].lower not in _OPENERS:
+        return 0
+    following = [word.lower for word in words[at : at + _LONGEST_OPENER]]
+    return next((size for size in range(len(following), 0, -1) if " ".join(following[:size]) in openers), 0)
+
+
+def _noun_from(words: Sequence[Word], start: int, stop: int) -> int | None:
+    """The noun of the phrase that begins at `start`."""
+    for at in range(start, stop):
+        word = words[at]
+        if heads_a_phrase(words, at) and word.role != "poss":
+            return at
+        if word.tag in ("IN", "TO", "PRP", "WDT") or (word.text in ",.;" and words[at - 1].role != "amod"):
+            break
     return None
-
-
-def _place(segments: Segments, subject: Subject, regions: tuple[Span, Span]) -> Stimulus | None:
-    """A setting ("in a room") is preferred to a thing ("on a chair"), and that to anything else."""
-    best, best_fit = None, 0
-    for region in regions:
-        for match in _PLACE.finditer(segments.lower, *region):
-            tokens = segments.tokens(match.end(), _clause_end(segments, subject, match.end()))
-            head = _noun(tokens.words)
-            if head is None or tokens.words[head] in _NOT_PLACES or tokens.words[head + 1 : head + 2] == ["style"]:
-                continue
-            article = tokens.words[0] in DETERMINERS
-            fit = _PLACE_FIT.get(word_class(tokens.words[head]), 0) if article or match[0] != "by" else 0
-            if fit > best_fit and (article or fit > 1):
-                opening = tokens.spans[opening_of(tokens.words, 0, head)][0]
-                best, best_fit = Stimulus(match.start(), opening, tokens.spans[head][1]), fit
-                if fit == _PLACE_FIT["scene"]:
-                    return best
-    return best
-
-
-def _skip_verb(words: list[str]) -> int:
-    """Where the noun phrase starts in "after losing his dog"."""
-    return int(len(words) > 1 and words[0].endswith("ing") and words[1] in DETERMINERS)
-
-
-def _clause_end(segments: Segments, subject: Subject, offset: int) -> int:
-    end = min(segments.clause_end(offset), offset + 200)
-    return min(end, subject.start) if offset <= subject.start else end
-
-
-def _noun(words: list[str]) -> int | None:
-    """The index of the noun that ends the phrase with which `words` begin."""
-    head = None
-    first = _skip_verb(words)
-    for at, word in enumerate(words[first:], first):
-        if word in _ENDS or (head is not None and (word in DETERMINERS or word in _LINKS)):
-            break
-        if head is not None and word.endswith(("ing", "ed")) and is_modifier(word):
-            break
-        if head is not None and word[-1] == "s" and words[first] in ("a", "an") and verb_stem(word):
-            break  # "as a puppy licks"
-        if is_content(word):
-            head = at
-        elif word in STYLES and word_class(word) != "scene" and at == len(words) - 1:
-            return None  # "in high detail"
-    return head

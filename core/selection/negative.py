@@ -1,30 +1,43 @@
-"""Words for a negative prompt: the feeling across the plane from the target."""
+"""Cues for the negative prompt: what the opposite feeling would look like."""
 
-from functools import cache
-from itertools import islice
+from collections.abc import Sequence
 
-from ...lexicon.pool import Descriptor, pack_pool
+from ...lexicon.cues import Cue, opposites
 from ..emotion import Target
-from .marks import names_of
-from .paper import distance, nearest
+from .aim import is_opposed
+from .choice import Pick
+from .paper import distance
+from .request import Request
+from .stated import with_entailed
 
-COUNT = 4
-SHORTLIST = 30
-FAR = 0.35  # a target near neutral has no opposite
-
-
-@cache
-def _opposites(valence: float, arousal: float, animate: bool) -> list[tuple[str, frozenset[str]]]:
-    """One word from each family, with the marks that would repeat it."""
-    words = (each for each in pack_pool().descriptors if each.kind == ("being" if animate else "mood"))
-    families: dict[str, Descriptor] = {}
-    for each in nearest(words, Target(1 - valence, 1 - arousal), SHORTLIST):
-        if distance(each, Target(valence, arousal)) > FAR:
-            families.setdefault(each.family, each)
-    return [(each.word, names_of(each)) for each in families.values()]
+FAR = 0.45  # a target near neutral has no opposite
+_DIRECTED = frozenset({"eyes", "ears", "light", "colors", "shadows"})
 
 
-def negative_prompt(target: Target, animate: bool, ruled_out: set[str]) -> str:
-    """It leaves out whatever the artist asked for. The target is rounded, so that near ones share the work."""
-    opposites = _opposites(round(target.valence, 1), round(target.arousal, 1), animate)
-    return ", ".join(islice((word for word, marks in opposites if marks.isdisjoint(ruled_out)), COUNT))
+def negative_cues(request: Request, picks: Sequence[Pick], channels: Sequence[str]) -> tuple[Cue, ...]:
+    """In each channel that EPIG may direct, the cue farthest from the target that nothing asks for."""
+    aimed = [request.target, *(own for _, own in request.target.cast)]
+    targets = [each for target in aimed for each in (target, target.start) if each]
+    if any(map(is_opposed, targets)):
+        return ()
+    faces = [pick.about for pick in picks if pick.cue.channel == "face"]
+    facts = request.facts_for(faces[0] if faces else None)
+    shown = facts | with_entailed(fact for pick in picks for fact in pick.cue.implies)
+    written = request.stated.words.union(*(pick.cue.words for pick in picks)) - _DIRECTED
+    tags = request.stated.tags.union(*(pick.cue.tags for pick in picks))
+
+    def suits(cue: Cue) -> bool:
+        is_unasked = shown.isdisjoint(cue.implies) and written.isdisjoint(cue.words) and tags.isdisjoint(cue.tags)
+        has_wording = bool(cue.tags) or request.dialect != "tags"
+        return is_unasked and has_wording and not any(map(facts.isdisjoint, cue.needs))
+
+    found = []
+    for channel in channels:
+        far = [cue for cue in opposites() if cue.channel == channel and _nearest(cue, targets) > FAR and suits(cue)]
+        # Valence counts twice, since a smile is more surely the opposite of anger than drowsiness is.
+        found += sorted(far, key=lambda cue: -_nearest(cue, targets) - abs(cue.valence - request.target.valence))[:1]
+    return tuple(found)
+
+
+def _nearest(cue: Cue, targets: Sequence[Target]) -> float:
+    return min(distance(cue, target) for target in targets)

@@ -1,180 +1,206 @@
-"""The visual strategy: descriptors that suit the subject and whose measured effects add up to the target.
+"""The visual strategy: name the feeling once, then show it, as an art director would.
 
-Each place in the prompt takes a shortlist of the descriptors rated nearest to the target, so that every word is one a
-person might choose. A beam search then finds the set whose summed shift lands on the target at the least cost.
+Each character who feels it gets a face. The other cues go round the channels that the artist has left open, one for
+each, and then round their further aspects.
 """
 
-import zlib
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 
-import numpy as np
+from ...lexicon.cues import CHANNELS, FEELING, Cue
+from ...lexicon.emotions import spellings
+from ..emotion import Target
+from ..prompt.instruction import UNNAMED, edited_characters
+from ..prompt.phrases import Phrase
+from ..settings import Settings
+from .aim import Aim, aim_at, targets_by_character
+from .choice import Choices, Pick
+from .clashes import opposes
+from .naming import mood_cue, name_for_character, name_for_scene
+from .negative import negative_cues
+from .request import Request
+from .shortlist import Shortlister
 
-from ...lexicon import shipped
-from ...lexicon.pool import KINDS, PHRASE_KINDS, Descriptor, Lexicon, pack_pool
-from ..emotion import Target, mix
-from .catalogue import Catalogue, Floats, Indices, catalogue
-from .marks import is_banned
-
-ADJECTIVES = {
-    "person": ("person", "being"),
-    "animal": ("being",),
-    "scene": ("scene", "mood"),
-    "object": ("mood",),
-    "none": (),
-}
-UNSUITED = {"object": {"implies:fast"}}  # no "frantic motion" for a cup of coffee
-ADJECTIVE_PLACES = (0, 4)  # the other places take phrases
-SHORTLIST = 56
-BEAM = 16
-FARTHEST = 0.45  # in a small pool, no word is better than one for another feeling
-
-# The summed shift to aim at is GAIN * (target - 0.5), and the weights price what a set of words gets wrong. They were
-# tuned with tools/measure_steering.py on its tuning half: valence, arousal and content all trade against each other.
-GAIN = np.array([1.35, 1.6])
-MISS_WEIGHT = 100.0
-COST_WEIGHT = 32.0
-RATING_WEIGHT = 32.0
-DOMINANCE_WEIGHT = 1.2
-ADJECTIVE_CARE = 1.5  # the word on the subject must fit more closely than a phrase
-NAME_BONUS = 6.0  # for an adjective typical of the emotion that was named
-FAMILY_BONUS = 1.3  # and for every descriptor of such a word's family
-PHRASE_BONUS = 5.0  # for its typical phrases, which stronger ones of a neighbouring emotion would otherwise beat
-VARIETY = 3.0  # the largest random penalty that a variation adds
-
-OPPOSED_SHARE = 0.25  # of each side, for a mix to count as opposed
-OPPOSED_CARE = 5.0  # opposite shifts cancel, so the ratings decide
-BLEND = "bittersweetness"  # the named emotion that an opposed mix reads as
-BLEND_FAMILY = "family:bittersweet"
-BLEND_PENALTY = 0.5  # these words lie near the middle of the plane, but do not mean "neutral"
-BLEND_AROUSAL = 0.65  # above it, an opposed mix is nervous excitement rather than bittersweet
+CYCLE = 32  # so many variations in a row are each unlike all those before
+RETRIES = 8
+# Emotions that are about power or scale, which the camera shows better than colour does
+_CAMERA_LED = ("anger", "fear", "anxiety", "triumph", "determination", "awe", "loneliness", "surprise")
+_FIRST_ASPECTS = {"atmosphere": ("", "sky", "water", "air", "surfaces"), "camera": ("", "shapes")}
+_FURTHER_ASPECTS = (("light", "shadows"), ("colour", "contrast"), *(("atmosphere", a) for a in ("sky", "water", "air")))
+_ABOUT_A_CHARACTER = ("face", "body")
 
 
-@dataclass(frozen=True)
-class Request:
-    """Everything that the choice depends on."""
-
-    lexicon: Lexicon
-    target: Target
-    subject_kind: str
-    k: int
-    variation: int
-    ban: tuple[str, ...]
-    kept: tuple[Descriptor, ...]  # these count towards k
-    reach: float = 1.0  # how far beyond the target to aim
-
-
-def choose(request: Request, count: int, ruled_out: set[str]) -> tuple[Descriptor, ...]:
-    """What to add to the kept words to make `count`, for a prompt that rules out these marks.
-
-    The first k are searched for together. A lower count takes the first of those and a higher one adds to them, so
-    raising the intensity never swaps a word.
-    """
-    chosen = _fitting(request, ruled_out)
-    for size in range(request.k + 1, count + 1):
-        chosen += _fitting(replace(request, k=size, kept=request.kept + chosen, reach=size / request.k), ruled_out)
-    return chosen[: max(count - len(request.kept), 0)]
+def choose(request: Request) -> Choices:
+    cycle, last_turn = divmod(request.settings.variation, CYCLE)
+    subject = request.reading.subject
+    noun = request.reading.words[subject.head].lower if subject else ""
+    used_before: Counter[Cue] = Counter()
+    earlier: set[frozenset[Cue]] = set()
+    for turn in range(last_turn + 1):
+        for attempt in range(RETRIES):
+            # The seed leaves the rest of the prompt out, so that rewording it does not reshuffle the cues.
+            director = _Director(Shortlister(request, f"{noun} {cycle} {turn} {attempt}", used_before), turn + cycle)
+            chosen = frozenset(pick.cue for pick in director.direct())
+            if chosen not in earlier:
+                break
+        earlier.add(chosen)
+        used_before.update(chosen)
+    negative = negative_cues(request, director.picks, director.open_channels)
+    return Choices(tuple(director.picks), negative, tuple(director.notes()))
 
 
-def _fitting(request: Request, ruled_out: set[str]) -> tuple[Descriptor, ...]:
-    """The search is told only of the marks that turn out to matter, so that most prompts share its cached answers."""
-    usual = _fitting(replace(request, variation=0), ruled_out) if request.variation else ()
-    avoid = frozenset(f"is:{each.word}" for each in usual) | UNSUITED.get(request.subject_kind, set())
-    while True:
-        chosen, marks = _search(request, avoid)
-        if not (clashing := marks & ruled_out):
-            return chosen or usual
-        avoid |= clashing
+class _Director:
+    """One pass of choosing."""
 
+    def __init__(self, shortlister: Shortlister, turn: int) -> None:
+        self.shortlister, self.request, self.turn = shortlister, shortlister.request, turn
+        request = self.request
+        self.picks: list[Pick] = []
+        self.aim = self._aim(request.target)
+        shortlister.seed += self.aim.emotion.name
+        self.feeling = self._who_feels_what()
+        self.lead = next(iter(self.feeling), request.reading.subject)
+        closed = request.stated.decided | ({"camera", "body"} if request.dialect == "edit" else set())
+        self.open_channels = [each for each in request.settings.channels or CHANNELS if each not in closed]
 
-def poles(target: Target) -> tuple[Target, Target] | None:
-    """The pleasant and the unpleasant side of an opposed mix, the larger first."""
-    named = shipped.emotions()
-    pleasant = [part for part in target.parts if named[part[0]].valence >= 0.6]
-    unpleasant = [part for part in target.parts if named[part[0]].valence <= 0.4]
-    smaller, larger = sorted((unpleasant, pleasant), key=lambda side: sum(share for _, share in side))
-    return (mix(larger), mix(smaller)) if sum(share for _, share in smaller) >= OPPOSED_SHARE else None
+    def direct(self) -> list[Pick]:
+        for cue in self.request.kept:
+            self._add(self._kept(cue))
+        self._name_the_feeling()
+        for character, target in self.feeling.items():
+            self._give_face(character, target)
+        for channel, aspects in self._slots():
+            if self._count() >= self.request.settings.k:
+                break
+            if not any(pick.cue.channel == channel and pick.cue.aspect in aspects for pick in self.picks):
+                self._choose(channel, self.aim, self.lead, aspects)
+        return self.picks
 
+    def notes(self) -> Iterator[str]:
+        request = self.request
+        if self._count() < request.settings.k:
+            wanted = request.settings.channels or CHANNELS
+            theirs = [channel for channel in wanted if channel in request.stated.decided]
+            why = f" The prompt has decided: {', '.join(theirs)}." if theirs else ""
+            yield f"Only {self._count()} of {request.settings.k} cues fit.{why}"
+        if request.dialect != "video" and any(each.start for each in (request.target, *self.feeling.values())):
+            yield "Only the video dialect can show a change, so the emotion that it ends in is used."
 
-@lru_cache(maxsize=16)
-def _banned(lexicon: Lexicon, ban: tuple[str, ...]) -> Indices:
-    return np.flatnonzero([bool(ban) and is_banned(each.word, ban) for each in catalogue(lexicon).descriptors])
+    def _aim(self, target: Target) -> Aim:
+        return aim_at(target.cast[0][1] if target.cast else target, self.request.settings.intensity)
 
+    def _who_feels_what(self) -> dict[Phrase, Target]:
+        request = self.request
+        if request.dialect == "edit" and not request.target.cast:
+            return dict.fromkeys(edited_characters(request.reading), request.target)
+        feeling = targets_by_character(request.reading, request.target)
+        feeling = {each: target for each, target in feeling.items() if "lifeless" not in request.facts_for(each)}
+        if len({each.kind for each in feeling}) == 1 and len(feeling) > 1 and not request.target.cast:
+            first = next(iter(feeling))  # "a man and a woman" share one word and one face
+            return {replace(first, plural=True, gender="", company=tuple(feeling)): request.target}
+        return {each: target for each, target in feeling.items() if each.animate}
 
-@lru_cache(maxsize=64)
-def _of_kinds(words: Catalogue, kinds: tuple[str, ...]) -> Indices:
-    return np.flatnonzero(np.isin(words.kinds, [KINDS.index(kind) for kind in kinds]))
+    def _kept(self, cue: Cue) -> Pick:
+        if cue.name.endswith(" mood"):
+            return Pick(mood_cue(cue.name.removesuffix(" mood"), cue.valence, cue.arousal), is_kept=True)
+        if cue.channel == FEELING and self.lead:
+            return Pick(cue, "subject", self.lead, is_kept=cue.name not in spellings())
+        return Pick(cue, about=self.lead if cue.channel in _ABOUT_A_CHARACTER and self.feeling else None, is_kept=True)
 
+    def _name_the_feeling(self) -> None:
+        if any(cue.name.removesuffix(" mood") in spellings() for cue in self.request.kept):
+            return
+        is_named = False
+        for character, target in self.feeling.items():
+            own = [each for each in self.request.stated.feelings if self._is_about(each.about, character)]
+            if any(opposes(each, target) for each in own) or not self._can_show(character, target):
+                continue
+            is_named = True
+            if not any(each.channel == "feeling" for each in own) or target.start:
+                self._name(character, target)
+        moods = (each for each in self.request.stated.feelings if each.channel == "mood")
+        is_stated = any(each.emotion == self.aim.emotion.scene_of for each in moods) and not self.request.target.start
+        if not is_named and not is_stated:
+            self._name(None, self.request.target)
 
-def _misfit(words: Catalogue, aim: Target) -> Floats:
-    """How badly each descriptor's ratings fit the aim."""
-    weights = np.array([1.0, 1.0, 0.0 if aim.dominance is None else DOMINANCE_WEIGHT])
-    squares = (words.ratings - (aim.valence, aim.arousal, aim.dominance or 0)) ** 2
-    misfit: Floats = np.where(squares[:, 0] + squares[:, 1] > FARTHEST**2, np.inf, RATING_WEIGHT * squares @ weights)
-    misfit[words.carrying([BLEND_FAMILY])] += BLEND_PENALTY
-    for name, share in aim.parts:
-        named = shipped.emotions()[name]
-        naming = [pack_pool().by_word[word] for word in named.words]
-        misfit[words.carrying(f"is:{phrase}" for phrase in named.phrases)] -= PHRASE_BONUS * share
-        misfit[words.carrying(f"is:{each.word}" for each in naming)] -= NAME_BONUS * share
-        misfit[words.carrying(f"family:{each.family}" for each in naming)] -= FAMILY_BONUS * share
-    return misfit
+    def _name(self, character: Phrase | None, target: Target) -> None:
+        moments = [(target.start, True)] if target.start and self.request.dialect == "video" else []
+        for moment, at_start in [*moments, (target, False)]:
+            shortlister, aim = self._for(character), self._aim(moment)
+            pick = name_for_character(shortlister, aim, character) if character else name_for_scene(shortlister, aim)
+            self._add(pick and replace(pick, at_start=at_start))
 
+    def _can_show(self, character: Phrase, target: Target) -> bool:
+        """A sleeper is not furious, and a jellyfish is not smug."""
+        facts = self.request.facts_for(character)
+        return not ("asleep" in facts and target.arousal > 0.6) and "expressionless" not in facts
 
-def _places(request: Request, words: Catalogue) -> list[tuple[Indices, Floats]]:
-    """For each place that the kept words leave free, the descriptors that may fill it and how badly each fits."""
-    target, adjective_places = request.target, set(ADJECTIVE_PLACES)
-    fits = [_misfit(words, target)]
-    if sides := poles(target):  # the midpoint of joy and sadness is blank, so each side gets its own words
-        larger, smaller = (OPPOSED_CARE * _misfit(words, side) for side in sides)
-        named = ((BLEND, 1.0),) if target.arousal < BLEND_AROUSAL else ()
-        blend = OPPOSED_CARE * _misfit(words, replace(target, parts=named))
-        fits = [blend, larger, smaller]
-        if request.subject_kind in ("person", "animal"):  # a face can show both
-            fits, adjective_places = [larger, blend, smaller], {0, 2}
-    noise: Floats | float = 0.0
-    if request.variation:
-        noise = VARIETY * np.random.RandomState(zlib.crc32(str(request.variation).encode())).rand(len(fits[0]))
-    adjectives, phrases = _of_kinds(words, ADJECTIVES[request.subject_kind]), _of_kinds(words, PHRASE_KINDS)
-    places = []
-    for place in range(request.k):
-        fit = fits[place % len(fits)] + noise
-        is_adjective = (place in adjective_places and len(adjectives)) or not len(phrases)
-        places.append((adjectives, ADJECTIVE_CARE * fit) if is_adjective else (phrases, fit))
-    for kept in request.kept[: len(places)]:
-        like = phrases if kept.is_phrase else adjectives
-        del places[next((index for index, place in enumerate(places) if place[0] is like), -1)]
-    return places
+    def _give_face(self, character: Phrase, target: Target) -> None:
+        feelings = [each for each in self.request.stated.feelings if self._is_about(each.about, character)]
+        is_theirs = any(each.channel == "face" or opposes(each, target) for each in feelings)
+        has_one = any(pick.cue.channel == "face" and pick.about == character for pick in self.picks)
+        if "face" not in self.open_channels or has_one or "no face" in self.request.facts_for(character):
+            return
+        is_change = target.start is not None and self.request.dialect == "video"
+        if target.start and is_change and not feelings:
+            self._choose("face", self._aim(target.start), character, at_start=True)
+        if is_change or not is_theirs:
+            self._choose("face", self._aim(target), character)
 
+    def _is_about(self, about: Phrase | None, character: Phrase) -> bool:
+        return about == character or about in character.company or (about is None and character.head == UNNAMED)
 
-@lru_cache(maxsize=8192)
-def _search(request: Request, avoid: frozenset[str]) -> tuple[tuple[Descriptor, ...], frozenset[str]]:
-    """The best descriptors for the free places, and all their marks. A place that nothing fits stays empty."""
-    words, kept = catalogue(request.lexicon), request.kept
-    aim = request.reach * GAIN * (request.target.valence - 0.5, request.target.arousal - 0.5)
-    barred = np.where(words.carrying(avoid), np.inf, 0.0) + sum(words.beside(each) for each in kept)
-    barred[_banned(request.lexicon, request.ban)] = np.inf
-    sets: list[tuple[int, ...]] = [()]
-    shifts = np.zeros((1, 2)) + sum(np.array(each.effect[:2]) for each in kept if each.effect)
-    spent, penalties = np.zeros(1), barred[None]
-    for filled, (candidates, fit) in enumerate(_places(request, words), len(kept) + 1):
-        short = candidates[np.argsort((fit + barred)[candidates], kind="stable")[:SHORTLIST]]
-        new_shifts = shifts[:, None] + words.shifts[short]
-        new_spent = spent[:, None] + penalties[:, short] + fit[short] + COST_WEIGHT * words.costs[short]
-        totals = (new_spent + MISS_WEIGHT * ((new_shifts - aim * filled / request.k) ** 2).sum(axis=2)).ravel()
-        best = np.argsort(totals, kind="stable")[: BEAM if filled < request.k else 1]
-        parents, picks = np.divmod(best[np.isfinite(totals[best])], max(len(short), 1))
-        if len(parents):
-            added = short[picks].tolist()
-            sets = [(*sets[parent], index) for parent, index in zip(parents.tolist(), added, strict=True)]
-            shifts, spent = new_shifts[parents, picks], new_spent[parents, picks]
-            penalties = penalties[parents] + [words.beside(words.descriptors[index]) for index in added]
-    chosen = sets[0] if poles(request.target) else _weak_phrases_first(sets[0], words)
-    return tuple(words.descriptors[i] for i in chosen), frozenset().union(*(words.marks[i] for i in chosen))
+    def _slots(self) -> list[tuple[str, tuple[str, ...]]]:
+        """The channels in the order in which they are filled, each with the aspects that it may take."""
+        request, facts = self.request, self.request.facts_for(self.lead)
+        has_face = any(pick.cue.channel == "face" for pick in self.picks)
+        framing = ["camera", "colour"] if self.aim.emotion.scene_of in _CAMERA_LED else ["colour", "camera"]
+        if request.target.look or request.dialect == "edit" or "flat" in facts:
+            order = ["light", "colour", "camera", "body", "atmosphere"]
+        elif self.feeling:
+            order = ["light", framing[0], "body", framing[1], "atmosphere"]
+            order = order if has_face else ["body", "light", *framing, "atmosphere"]
+        else:
+            order = ["light", "atmosphere", *framing] if "scene" in facts else ["light", *framing, "atmosphere"]
+        unfit = {"body": not self._body_may_show(), "atmosphere": "place" not in facts and not self._wants_many()}
+        order = [channel for channel in order if channel in self.open_channels and not unfit.get(channel)]
+        if len(order) > 2 and not request.target.look:  # each variation gives another channel its turn
+            shift = self.turn % (len(order) - 1)
+            order = [order[0], *order[1 + shift :], *order[1 : 1 + shift]]
+        further = _FURTHER_ASPECTS if self._wants_many() else _FURTHER_ASPECTS[: request.dialect != "edit"]
+        slots = [(channel, _FIRST_ASPECTS.get(channel, ("",))) for channel in order]
+        return slots + [(channel, (aspect,)) for channel, aspect in further if channel in self.open_channels]
 
+    def _wants_many(self) -> bool:
+        """Otherwise fewer cues are better than make-weights."""
+        return self.request.settings.k > Settings.k or bool(self.request.settings.channels)
 
-def _weak_phrases_first(chosen: tuple[int, ...], words: Catalogue) -> tuple[int, ...]:
-    """The read-out saturates, so in this order each step of intensity adds about as much as the last."""
-    phrases = [i for i in chosen if words.descriptors[i].is_phrase]
-    rising = iter(sorted(phrases, key=lambda i: (np.abs(words.shifts[i]).sum(), i)))
-    return tuple(next(rising) if i in phrases else i for i in chosen)
+    def _body_may_show(self) -> bool:
+        if not self.feeling or self.lead is None or not self._can_show(self.lead, self.feeling[self.lead]):
+            return False
+        own = (each for each in self.request.stated.feelings if self._is_about(each.about, self.lead))
+        return not any(opposes(each, self.feeling[self.lead]) for each in own)
+
+    def _choose(
+        self, channel: str, aim: Aim, about: Phrase | None, aspects: tuple[str, ...] = ("",), at_start: bool = False
+    ) -> None:
+        is_personal = channel in _ABOUT_A_CHARACTER
+        if cues := self._for(about if is_personal else None).best(channel, aim, about, aspects):
+            self._add(Pick(cues[0], "phrase", about if is_personal else None, at_start, alternatives=tuple(cues[1:])))
+
+    def _for(self, character: Phrase | None) -> Shortlister:
+        """A second character may be described in the words of the first."""
+        if character is None or character == self.lead:
+            return self.shortlister
+        return Shortlister(self.request, f"{self.shortlister.seed} {character.head}", self.shortlister.used_before)
+
+    def _add(self, pick: Pick | None) -> None:
+        if pick:
+            self.picks.append(pick)
+            if not pick.at_start:  # the face that a clip ends with has the same eyes and mouth
+                self.shortlister.take(pick.cue)
+
+    def _count(self) -> int:
+        """The word that names the feeling comes on top of k, and so does the face that a clip starts with."""
+        return sum((pick.cue.channel != FEELING or pick.is_kept) and not pick.at_start for pick in self.picks)

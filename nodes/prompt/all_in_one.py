@@ -12,8 +12,8 @@ from . import inputs
 from .combinations import combinations
 
 if TYPE_CHECKING:
-    from ...core.augment import Enrichment
     from ...core.emotion import Target
+    from ...core.enrich import Enrichment
 
 
 class EmotionPrompt(io.ComfyNode):
@@ -47,6 +47,8 @@ class EmotionPrompt(io.ComfyNode):
                 inputs.folded("subject"),
                 inputs.folded("pipeline"),
                 inputs.every_combination(),
+                inputs.shown("dialect"),
+                inputs.folded("channels"),
             ],
             outputs=inputs.prompt_outputs(),
         )

@@ -1,7 +1,7 @@
 """The paper's three steps on a prompt, a node each."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from comfy_api.latest import io
 
@@ -13,8 +13,16 @@ from .combinations import combinations
 
 if TYPE_CHECKING:
     from ...core.emotion import Target
-    from ...core.prompt.roles import Roles
-    from ...core.selection.select import Selection
+    from ...core.prompt.reading import Reading
+    from ...core.selection.choice import Selection
+    from ...core.writing.augment import Choice
+
+
+class Descriptors(NamedTuple):
+    """What the selector hands the augmenter."""
+
+    reading: "Reading"
+    selection: "Selection"
 
 
 class PromptDecomposer(io.ComfyNode):
@@ -43,14 +51,14 @@ class PromptDecomposer(io.ComfyNode):
 
     @classmethod
     def execute(cls, prompt: str, **settings: Value) -> io.NodeOutput:
-        from ...core.prompt.roles import decompose
+        from ...core.prompt.reading import read
 
         checked = inputs.settings_from(settings)
-        roles = decompose(prompt, checked.subject, checked.pipeline)
-        subject = f"{roles.subject} ({roles.kind})" if roles.subject else ""
-        rows = [["subject", subject], ["stimulus", roles.stimulus], ["context", roles.context]]
-        shown = card(rows=rows, notes=roles.notes)
-        return io.NodeOutput(roles, roles.subject, roles.stimulus, roles.context, roles.prompt, ui=shown)
+        reading = read(prompt, checked.subject, checked.pipeline)
+        subject, stimulus, context = reading.subject_text, reading.stimulus_text, reading.context_text
+        described = f"{subject} ({reading.subject.kind})" if reading.subject else ""
+        rows = [["subject", described], ["stimulus", stimulus], ["context", context]]
+        return io.NodeOutput(reading, subject, stimulus, context, prompt, ui=card(rows=rows, notes=reading.notes))
 
 
 class VADDescriptorSelector(io.ComfyNode):
@@ -76,6 +84,8 @@ class VADDescriptorSelector(io.ComfyNode):
                 inputs.folded("ban"),
                 inputs.folded("gamma"),
                 inputs.every_combination(),
+                inputs.shown("dialect"),
+                inputs.folded("channels"),
             ],
             outputs=[
                 DescriptorsSocket.Output(
@@ -93,23 +103,26 @@ class VADDescriptorSelector(io.ComfyNode):
     def execute(
         cls,
         target: "list[Target]",
-        roles: "list[Roles]",
+        roles: "list[Reading]",
         every_combination: Sequence[bool] = (False,),
         **settings: list[Value],
     ) -> io.NodeOutput:
         from ...core.selection.select import select
+        from ...core.writing.augment import ranking
 
-        chosen = []
+        chosen, words, cards = [], [], []
         for job in combinations({"roles": roles, "target": target, **settings}, pair_equal=not every_combination[0]):
-            parsed, aim = job.pop("roles"), job.pop("target")
-            chosen.append((parsed, select(parsed, aim, inputs.settings_from(job))))
-        words = [", ".join(choice.word for choice in selection.choices) for _, selection in chosen]
-        return io.NodeOutput(chosen, words, ui={"epig": [_ranking(selection) for _, selection in chosen]})
+            selection = select(job["roles"], job["target"], inputs.settings_from(job))
+            ranked = ranking(selection, selection.choices.picks)
+            chosen.append(Descriptors(job["roles"], selection))
+            words.append(", ".join(choice.word for choice in ranked))
+            cards.append(_ranking_card(ranked, selection.choices.notes))
+        return io.NodeOutput(chosen, words, ui={"epig": cards})
 
 
-def _ranking(selection: "Selection") -> dict[str, Any]:
-    rows = [[choice.word, choice.role, f"{choice.relevance:.3f}"] for choice in selection.choices]
-    return {"table": {"columns": ["word", "role", "relevance"], "rows": rows}, "notes": selection.notes}
+def _ranking_card(ranked: "Sequence[Choice]", notes: Sequence[str]) -> dict[str, Any]:
+    rows = [[choice.word, choice.role, f"{choice.relevance:.3f}"] for choice in ranked]
+    return {"table": {"columns": ["word", "role", "relevance"], "rows": rows}, "notes": notes}
 
 
 class RoleAwareAugmenter(io.ComfyNode):
@@ -137,17 +150,19 @@ class RoleAwareAugmenter(io.ComfyNode):
         )
 
     @classmethod
-    def execute(cls, descriptors: "list[tuple[Roles, Selection]]", **settings: list[Value]) -> io.NodeOutput:
-        from ...core.augment import augment
+    def execute(cls, descriptors: list[Descriptors], **settings: list[Value]) -> io.NodeOutput:
+        from ...core.writing.augment import augment
 
         jobs = combinations({"descriptors": descriptors, **settings}, pair_equal=True)
         chosen = [job["descriptors"] for job in jobs]
-        checked = map(inputs.settings_from, jobs)
-        results = [augment(roles, selection, each) for (roles, selection), each in zip(chosen, checked, strict=True)]
+        results = [
+            augment(words.reading, words.selection, inputs.settings_from(job))
+            for words, job in zip(chosen, jobs, strict=True)
+        ]
         return io.NodeOutput(
             [result.enriched for result in results],
             [result.negative for result in results],
-            [selection.target for _, selection in chosen],
+            [words.selection.target for words in chosen],
             [result.prompt for result in results],
             ["\n".join(result.notes) for result in results],
             ui={"epig": [{"text": each.enriched, "spans": each.spans, "notes": each.notes} for each in results]},

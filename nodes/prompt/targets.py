@@ -105,10 +105,10 @@ class EmotionSweep(io.ComfyNode):
 
     @classmethod
     def execute(cls, shape: str, steps: int, start: str, end: str) -> io.NodeOutput:
-        from ...core import sweep
+        from ...core.emotion import caption, grid, path
 
-        targets = sweep.grid(steps) if shape == "grid" else sweep.path(start, end, steps)
-        labels = [sweep.caption(target) for target in targets]
+        targets = grid(steps) if shape == "grid" else path(start, end, steps)
+        labels = [caption(target) for target in targets]
         shown = card(rows=[[str(number), label] for number, label in enumerate(labels, 1)])
         return io.NodeOutput(targets, labels, steps, ui=shown)
 

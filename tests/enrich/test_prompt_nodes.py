@@ -63,14 +63,17 @@ def test_bad_input_is_refused_with_its_cause(comfy, graph, message):
 def test_an_edited_lexicon_is_used_and_an_unchanged_one_runs_nothing(comfy):
     path = comfy.base / "models/epig/mine.csv"
     graph = five_nodes(lexicon="mine.csv") | {
-        "one": node("EPIG_EmotionPrompt", prompt="an owl on a branch", emotion="joy", lexicon="mine.csv"),
+        "one": node(
+            "EPIG_EmotionPrompt", prompt="an owl on a branch", emotion="70% joy + 30% calm", lexicon="mine.csv"
+        ),
         "a": node("PreviewAny", source=["insert", 0]),
         "b": node("PreviewAny", source=["one", 0]),
     }
     for word in ("glad", "merry"):
         path.write_text(f"word,valence,arousal,role\n{word},0.8,0.7,subject\n", encoding="utf-8")
         outputs = comfy.run(graph)["outputs"]
-        assert outputs["a"]["text"] == outputs["b"]["text"] == [f"a {word} owl on a branch"]
+        assert outputs["a"]["text"] == outputs["b"]["text"]
+        assert outputs["a"]["text"][0].startswith(f"a {word} owl on a branch, ")
     assert set(dict(comfy.run(graph)["status"]["messages"])["execution_cached"]["nodes"]) == set(graph)
 
 

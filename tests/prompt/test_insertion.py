@@ -1,9 +1,10 @@
 import re
 
 import pytest
-from epig.core.prompt.articles import article_for
-from epig.core.prompt.insertion import insert
-from epig.core.prompt.roles import decompose
+from epig import enrich
+from epig.core.prompt.editing import article_for
+from epig.core.prompt.reading import read
+from epig.core.writing.keywords import insert_words
 
 ARTICLES = """an honest an hourly a hopeful a euphoric a unified an unimpressed an uninterested a unique an uneasy
 a useless an utter an upbeat a utopian a one-eyed an onerous an 8-bit an 18th a 1920s an x-ray an HDR a U-boat
@@ -43,7 +44,7 @@ PROSE = "A lighthouse keeper climbs the stairs. " + "The wind pulls at the old, 
 )
 def test_subject_words(expected):
     prompt = expected.replace("… ", "")
-    assert insert(decompose(prompt), ["sad", "weary"]).text == expected.replace("…", "sad, weary")
+    assert insert_words(read(prompt), ["sad", "weary"]).text == expected.replace("…", "sad, weary")
 
 
 @pytest.mark.parametrize(
@@ -62,7 +63,7 @@ def test_subject_words(expected):
     ],
 )
 def test_tags_articles_and_capitals(prompt, expected):
-    assert insert(decompose(prompt), ["sad"]).text == expected
+    assert insert_words(read(prompt), ["sad"]).text == expected
 
 
 @pytest.mark.parametrize(
@@ -76,7 +77,7 @@ def test_tags_articles_and_capitals(prompt, expected):
     ],
 )
 def test_context_words(prompt, expected):
-    assert insert(decompose(prompt), context_words=["eerie"]).text == expected
+    assert insert_words(read(prompt), context=["eerie"]).text == expected
 
 
 @pytest.mark.parametrize(
@@ -99,7 +100,7 @@ def test_context_words(prompt, expected):
     ],
 )
 def test_phrases(prompt, expected):
-    assert insert(decompose(prompt), phrases=["haze"]).text == expected
+    assert insert_words(read(prompt), phrases=["haze"]).text == expected
 
 
 @pytest.mark.parametrize("count", range(8, 30, 3))
@@ -107,70 +108,36 @@ def test_rare_words_do_not_push_phrases_out_of_the_first_chunk(count):
     from open_clip.tokenizer import SimpleTokenizer
 
     names = ["artfol", "gfxartist", "zatista", "kopera", "zawadzki", "wlop"] * 5
-    result = insert(decompose(", ".join(["a fox", *names[:count]])), phrases=["forlorn plainness", "dull palette"])
+    result = insert_words(read(", ".join(["a fox", *names[:count]])), phrases=["forlorn plainness", "dull palette"])
     assert len(SimpleTokenizer().encode(result.text[: result.spans[-1][1]])) <= 75
 
 
 def test_comments_take_no_room_in_the_first_chunk():
     prompt = "# " + "some notes here, " * 30 + "\na llama, closeup"
-    assert insert(decompose(prompt), phrases=["haze"]).text == prompt + ", haze"
+    assert insert_words(read(prompt), phrases=["haze"]).text == prompt + ", haze"
 
 
 def test_adjectives_stay_out_of_an_infinitive():
-    assert insert(decompose("A hard to miss street sign"), ["sad"]).text == "A sad hard to miss street sign"
+    assert insert_words(read("A hard to miss street sign"), ["sad"]).text == "A sad hard to miss street sign"
 
 
 def test_opening_phrases_do_not_part_the_subject_from_its_adjectives():
     prompt = "old sailor with " + "rope and " * 60 + "a pipe"
-    assert insert(decompose(prompt), ["sad"], phrases=["haze"]).text == "haze, sad " + prompt
+    assert insert_words(read(prompt), ["sad"], phrases=["haze"]).text == "haze, sad " + prompt
 
 
 def test_long_prose_gets_its_words_in_the_first_chunk():
     from open_clip.tokenizer import SimpleTokenizer
 
-    result = insert(decompose(PROSE), ["weary"], phrases=["cold grey light", "muted colours"])
-    assert result.text.startswith("A weary lighthouse keeper")
-    assert "circle, cold grey light, muted colours. The wind" in result.text
+    result = insert_words(read(PROSE), ["weary"], phrases=["cold grey light", "muted colours"])
+    assert result.text.startswith("A weary lighthouse keeper climbs the stairs, cold grey light, muted colours. The")
     assert len(SimpleTokenizer().encode(result.text[: result.spans[-1][1]])) <= 75
 
 
-@pytest.mark.parametrize(
-    ("prompt", "replace", "expected"),
-    [
-        ("a smiling sloth", {"smiling": "unhappy"}, "an unhappy sloth"),
-        ("Smiling sloth", {"smiling": "weary"}, "Weary sloth"),
-        ("a smiling owl", {"smiling": ""}, "an owl"),
-        ("a happy, smiling owl", {"smiling": ""}, "a happy owl"),
-        ("a happy, smiling owl", {"happy": ""}, "a smiling owl"),
-        ("a happy and smiling owl", {"happy": "", "smiling": ""}, "an owl"),
-        ("1girl, (smile:1.2), rain", {"smile": ""}, "1girl, rain"),
-        ("1girl, rain, smile", {"smile": ""}, "1girl, rain"),
-        ("smile, 1girl", {"smile": ""}, "1girl"),
-        ("1girl, happy_face, rain", {"happy": ""}, "1girl, face, rain"),
-        ("1girl, bright sky", {"bright": ""}, "1girl, sky"),
-        ('a happy poster that says "happy"', {"happy": "grim"}, 'a grim poster that says "happy"'),
-        ("a {happy|sad} dog, <lora:happy:1>", {"happy": ""}, "a {happy|sad} dog, <lora:happy:1>"),
-    ],
-)
-def test_replacing(prompt, replace, expected):
-    assert insert(decompose(prompt), replace=replace).text == expected
-
-
-def test_replacing_and_inserting_at_one_spot():
-    roles = decompose("a smiling sloth")
-    assert insert(roles, ["uneasy"], replace={"smiling": ""}).text == "an uneasy sloth"
-    assert insert(roles, ["uneasy"], replace={"smiling": "frowning"}).text == "an uneasy frowning sloth"
-
-
 def test_words_with_nowhere_to_go_are_noted():
-    result = insert(decompose("8k, sharp focus"), ["sad"], ["dim"])
-    assert (result.text, result.placed) == ("8k, sharp focus", ())
-    assert "no subject: sad" in result.notes[0]
-    assert "no cause or place: dim" in result.notes[1]
-
-
-def test_a_lexicons_parentheses_do_not_become_weights():
-    assert insert(decompose("a dog"), ["blue (sad)"]).text == r"a blue \(sad\) dog"
+    result = enrich("8k, sharp focus", "sadness", "paper", k=20, context_words=True)
+    assert result.enriched == "8k, sharp focus"
+    assert "no subject: " in result.notes[1] and "no cause or place: " in result.notes[2]
 
 
 @pytest.mark.parametrize("phrase", re.findall(r"an? \S+", ARTICLES))

@@ -5,12 +5,13 @@ import os
 import re
 
 import pytest
-from epig.core.prompt.insertion import insert
-from epig.core.prompt.roles import decompose, decompose_many
+from epig import enrich, enrich_many
+from epig.core.prompt.reading import read
+from epig.core.writing.keywords import insert_words
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-NEW = {"subject_words": ("uneasy", "wistful"), "context_words": ("dusky",), "phrases": ("ashen haze", "low sunbeams")}
+NEW = {"adjectives": ("uneasy", "wistful"), "context": ("dusky",), "phrases": ("ashen haze", "low sunbeams")}
 ADDED = {word for words in NEW.values() for phrase in words for word in phrase.split()}
 ATOMS = [
     "<lora:ink_v2:0.7>",
@@ -77,19 +78,19 @@ def without_articles(text):
 @settings(max_examples=400)
 @given(pieces, weights)
 def test_syntax_stays_whole(prompt, weight):
-    result = insert(decompose(prompt), **NEW, weight=weight)
+    result = insert_words(read(prompt), **NEW, weight=weight)
     for atom in ATOMS:
         assert result.text.count(atom) == prompt.count(atom)
     assert re.findall(r"(?:#|//) .*", result.text) == re.findall(r"(?:#|//) .*", prompt)
-    assert sorted(result.text[a:b].lower() for a, b in result.spans) == sorted(result.placed)
-    assert set(NEW["phrases"]) <= set(result.placed)
+    assert [result.text[a:b] for a, b in result.spans] == [each.text for each in result.inserted]
+    assert set(NEW["phrases"]) <= {each.text.lower() for each in result.inserted}
     assert "haze" in result.text.partition("BREAK")[0]
 
 
 @settings(max_examples=600)
 @given(pieces | debris | st.text(max_size=30), weights)
 def test_only_insertions_and_articles_differ(prompt, weight):
-    remaining = iter(re.findall(r"\w+|\W", without_articles(insert(decompose(prompt), **NEW, weight=weight).text)))
+    remaining = iter(re.findall(r"\w+|\W", without_articles(insert_words(read(prompt), **NEW, weight=weight).text)))
     assert all(piece in remaining for piece in re.findall(r"\w+|\W", without_articles(prompt)))
 
 
@@ -101,13 +102,13 @@ def test_only_insertions_and_articles_differ(prompt, weight):
 @example("a cat) in a (room:1.3)", 1.25)
 @example("\\cat", 1.25)
 def test_the_host_gives_the_artists_words_the_same_weights(weigh, prompt, weight):
-    text = insert(decompose(prompt), **NEW, weight=weight).text
+    text = insert_words(read(prompt), **NEW, weight=weight).text
     kept = [pair for pair in weigh(without_articles(text)) if pair[0].lower() not in ADDED]
     assert kept == weigh(without_articles(prompt))
 
 
 def test_a_weight_multiplies_the_artists(weigh):
-    text = insert(decompose("((a knight in a hall):1.5)"), ["weary"], ["dim"], ["haze"], weight=1.2).text
+    text = insert_words(read("((a knight in a hall):1.5)"), ["weary"], ["dim"], ["haze"], weight=1.2).text
     found = dict(weigh(text))
     assert [found[word] for word in ("knight", "weary", "dim", "haze")] == pytest.approx([1.65, 1.98, 1.98, 1.2])
 
@@ -115,4 +116,26 @@ def test_a_weight_multiplies_the_artists(weigh):
 @settings(max_examples=20)
 @given(st.lists(pieces, max_size=12))
 def test_batches_equal_single_calls(prompts):
-    assert decompose_many(prompts) == [decompose(prompt) for prompt in prompts]
+    assert list(enrich_many((prompt, "joy") for prompt in prompts)) == [enrich(prompt, "joy") for prompt in prompts]
+
+
+@settings(max_examples=800)
+@given(pieces | debris | st.text(max_size=30), st.sampled_from(["auto", "tags", "prose", "edit", "video"]))
+def test_every_dialect_leaves_the_text_and_its_syntax_whole(prompt, dialect):
+    result = enrich(prompt, "calm -> fear", dialect=dialect)
+    remaining = iter(re.findall(r"\w+|\W", without_articles(result.enriched)))
+    assert all(piece in remaining for piece in re.findall(r"\w+|\W", without_articles(prompt)))
+    assert all(result.enriched.count(atom) >= prompt.count(atom) for atom in ATOMS)
+    assert [result.enriched[start:end] for start, end in result.spans] == [cue.text for cue in result.cues] != []
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(pieces | st.sampled_from(["smiling", "happy", "a big smile", ":d", "and"]), max_size=5),
+    st.sampled_from([" ", ", "]),
+)
+def test_taking_out_clashes_leaves_the_syntax_whole(parts, joint):
+    prompt = joint.join(parts)
+    text = enrich(prompt, "sadness", replace_clashes=True).enriched
+    assert all(text.count(atom) >= prompt.count(atom) for atom in ATOMS)
+    assert [text.count(a) - text.count(b) for a, b in ("()", "[]", "{}")] == [0, 0, 0]

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import torch
 from epig.core.commands.cli import main
-from epig.core.scoring import models, proxy, readout, towers
+from epig.core.scoring import models, readout, towers
 from epig.core.scoring.clip import Clip, load_clip
 from epig.core.scoring.score import stream_scores
 from PIL import Image
@@ -74,19 +74,12 @@ def test_processors_without_onednn_agree(photos, expected, monkeypatch):
 
 def test_texts_of_any_length_equal_plain_open_clip(plain):
     texts = ["a cat", LONG, "", "雨の中の猫 🌧", "(a tall knight:1.3),\n dusk!"]
-    assert proxy.embed_texts(texts, exact=True) == pytest.approx(plain[1](texts).numpy(), abs=1e-4)
+    assert load_clip("ViT-B/32").embed_texts(texts, True) == pytest.approx(plain[1](texts).numpy(), abs=1e-4)
 
 
 def test_a_long_prompt_is_truncated(photo):
     scores = [epig.score(photo, prompt)[0].clip_score for prompt in (LONG, LONG + "x" * 1_000_000)]
     assert scores[0] == scores[1] > 0
-
-
-def test_the_head_reads_words_the_right_way_round():
-    texts = ["a happy smiling child", "a sad crying child", "a violent explosion", "a plain empty wall"]
-    happy, sad, violent, plain = proxy.read_out(proxy.embed_texts(texts))
-    assert happy[0] > sad[0] + 0.1
-    assert violent[1] > plain[1] + 0.1
 
 
 @pytest.mark.parametrize(("model", "width"), [("ViT-B/32", 512), ("ViT-L/14", 768)])

@@ -1,0 +1,124 @@
+"""From a target to the one named emotion, and the one strength, whose cues will show it."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ...errors import EpigError, quoted
+from ...lexicon.emotions import NamedEmotion, blends, emotions
+from ..emotion import Target, mix
+from ..prompt.lists import class_of
+from ..prompt.network import is_animate
+from ..prompt.phrases import Phrase, heads_a_phrase, phrase_at
+from ..prompt.reading import Reading, locate
+
+MILD_BELOW, STRONG_FROM = 0.75, 1.5  # intensities
+OPPOSED_SHARE = 0.25  # of pleasant and of unpleasant emotions, for a mix to count as opposed
+LEADING_SHARE = 0.85
+ON_A_NAME = 0.015  # a point this near to a named emotion is that emotion
+DOMINANCE_WEIGHT = 0.6
+
+
+@dataclass(frozen=True)
+class Aim:
+    emotion: NamedEmotion
+    grade: int  # which of its three words names it: 0, 1 or 2
+    strength: int  # of its cues: 1, 2 or 3
+    colour_of: str  # the emotion that gives the colours: in a mix, the second one
+    point: tuple[float, float, float]  # where a user's own cues are sought
+
+
+@lru_cache(maxsize=4096)
+def aim_at(target: Target, intensity: float) -> Aim:
+    felt = [(name, share) for name, share in target.parts if name != "neutral"]
+    if felt and len(felt) < len(target.parts):
+        return aim_at(mix(felt), intensity * sum(share for _, share in felt))
+    emotion = _blend(target) if is_opposed(target) else _leading(target)
+    step = -1 if intensity < MILD_BELOW else 1 if intensity >= STRONG_FROM else 0
+    grade = min(max(_grade_of_word(target, emotion) + step, 0), 2)
+    strength = min(max(grade + 1 + emotion.shift, 1), 3)
+
+    by_share = sorted(target.parts, key=lambda part: -part[1])
+    seconds = [emotions()[name] for name, share in by_share[1:2] if share >= OPPOSED_SHARE and not is_opposed(target)]
+    reach = (0.6, 1.0, 1.2)[grade]
+    valence, arousal = (0.5 + (value - 0.5) * reach for value in (target.valence, target.arousal))
+    colour_of = (seconds or [emotion])[0].scene_of
+    return Aim(emotion, grade, strength, colour_of, (valence, arousal, target.dominance or 0))
+
+
+def is_opposed(target: Target) -> bool:
+    """The midpoint of joy and sadness is blank, so such a mix is shown by a face that holds both."""
+    return len(target.parts) > 1 and all(sum(share for _, share in side) >= OPPOSED_SHARE for side in _sides(target))
+
+
+def targets_by_character(reading: Reading, target: Target) -> dict[Phrase, Target]:
+    """Who feels what. One emotion is the subject's, and is shared by those whom "and" joins to it."""
+    if target.cast:
+        return {_character_named(reading, who): own for who, own in target.cast}
+    subject = reading.subject
+    if subject and subject.animate:
+        return {each: target for each in reading.characters if each == subject or each.joins_subject}
+    # "a kitchen with a woman cooking" has a face to direct, and "a street with people" has none to speak of.
+    people = [each for each in reading.characters if each.kind == "person" and not each.plural]
+    is_place = subject is None or subject.kind == "scene"
+    return {people[0]: target} if people and is_place and reading.words[people[0].head].role != "poss" else {}
+
+
+def _character_named(reading: Reading, who: str) -> Phrase:
+    found = locate(reading.prompt, reading.syntax, reading.words, who)
+    for character in reading.characters:
+        if character.head in found:
+            return character
+    for character in reading.characters:  # "old" for "an old man", "mara" for "Captain Mara Voss"
+        if found and character.first <= found[-1] <= character.head:
+            return character
+    if not found:
+        nouns = ", ".join(reading.words[each.head].text for each in reading.characters)
+        hint = f"Its characters are: {nouns}." if nouns else "Name each character by a word of the prompt."
+        raise EpigError(f"The emotion names {quoted(who)}, who is not in the prompt. {hint}")
+    head = next((at for at in found if heads_a_phrase(reading.words, at)), found[-1])
+    noun = reading.words[head].lower
+    is_thing = class_of(noun) in ("scene", "object") and not is_animate(noun)
+    return phrase_at(reading.words, head, animate=not is_thing)
+
+
+def _sides(target: Target) -> tuple[list[tuple[str, float]], list[tuple[str, float]]]:
+    pleasant = [part for part in target.parts if emotions()[part[0]].valence >= 0.6]
+    unpleasant = [part for part in target.parts if emotions()[part[0]].valence <= 0.4]
+    return pleasant, unpleasant
+
+
+def _blend(target: Target) -> NamedEmotion:
+    pleasant, unpleasant = map(mix, _sides(target))
+    pair = min(
+        blends(), key=lambda pair: _distance(emotions()[pair[0]], pleasant) + _distance(emotions()[pair[1]], unpleasant)
+    )
+    return emotions()[blends()[pair]]
+
+
+def _leading(target: Target) -> NamedEmotion:
+    """A point says nothing of jealousy or nostalgia, so it gets a general emotion unless it lies on such a name."""
+    if target.parts:
+        name, share = max(target.parts, key=lambda part: part[1])
+        if share >= LEADING_SHARE or (not emotions()[name].general and share >= 0.5):
+            return emotions()[name]
+    nearest = min(emotions().values(), key=lambda each: _distance(each, target))
+    if _distance(nearest, target) <= ON_A_NAME and not target.parts:
+        return nearest
+    general = [each for each in emotions().values() if each.general]
+    mixed = [emotions()[name] for name, _ in target.parts]
+    akin = [each for each in general if any(each.scene_of == part.scene_of for part in mixed)]
+    return min(mixed + akin or general, key=lambda each: _distance(each, target))
+
+
+def _distance(emotion: NamedEmotion, target: Target) -> float:
+    dominance = DOMINANCE_WEIGHT * (emotion.dominance - (target.dominance or 0))
+    return math.hypot(emotion.valence - target.valence, emotion.arousal - target.arousal, dominance)
+
+
+def _grade_of_word(target: Target, emotion: NamedEmotion) -> int:
+    """ "furious" starts from anger's strong word."""
+    for words in (emotion.adjectives, emotion.moods):
+        if target.label in words and target.label != emotion.name:
+            return words.index(target.label)
+    return 1

@@ -1,0 +1,124 @@
+"""Which cues fit a prompt and the cues already chosen, and in what order of preference."""
+
+import math
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+
+from ...lexicon.cues import STRENGTHS, Cue, library
+from ...lexicon.pool import Lexicon
+from ..prompt.phrases import Phrase
+from .aim import DOMINANCE_WEIGHT, Aim
+from .request import Request
+from .stated import has_child, ruled_out_by, with_entailed
+
+REACH = 0.25  # how far from the target a user's own cue may lie
+SPECIFIC_BONUS = 0.6  # for a cue that draws on what the prompt holds, such as its water
+_REPEATABLE = frozenset({"a", "an", "and", "at", "by", "from", "in", "of", "on", "the", "with", "mood"})
+# The things that cues direct. The prompt may name them too, but two cues may not.
+_DIRECTED = frozenset(
+    {"eyes", "eye", "brows", "eyebrows", "lips", "mouth", "jaw", "teeth", "cheeks", "ears", "tail", "head", "face"}
+    | {"shoulders", "hands", "water", "window", "sky", "light", "colors", "tones", "shadows"}
+)
+_KINDS = frozenset({"person", "animal", "robot", "character", "thing", "graphic"})
+
+
+@dataclass
+class Shortlister:
+    """One pass of choosing. It remembers what it has taken, so that no later cue repeats or contradicts that."""
+
+    request: Request
+    seed: str  # breaks ties, so that two prompts, or two variations, get different cues
+    used_before: Counter[Cue]  # by earlier variations
+    ruled_out: frozenset[str] = field(init=False)  # by the cues taken
+    written: set[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        stated = self.request.stated
+        self.ruled_out = frozenset()
+        is_tags = self.request.dialect == "tags"
+        self.written = set(stated.tags if is_tags else (stated.words - _DIRECTED) | stated.words_of_cues)
+
+    def take(self, cue: Cue) -> None:
+        if cue.channel not in ("face", "body"):  # each character has their own
+            self.ruled_out |= ruled_out_by(with_entailed(cue.implies))
+        self.written.update(self._units(cue))
+
+    def best(self, channel: str, aim: Aim, about: Phrase | None, aspects: Iterable[str] = ("",)) -> list[Cue]:
+        """The cues that fit, the best first. If none does at the aim's strength, those of the next strength."""
+        facts = self.request.facts_for(about)
+        own = self.own_cues(channel, aim, facts) if "" in aspects else []
+        emotion = self._written_for(channel, aim, facts)
+        for may_repeat in (False, True) if channel == "face" else (False,):
+            for strength in sorted(STRENGTHS, key=lambda strength: abs(strength - aim.strength)):
+                listed = _index()[channel, emotion, strength]
+                found = [cue for cue in listed if cue.aspect in aspects and self.fits(cue, facts, may_repeat)]
+                if found:
+                    return sorted(own + sorted(found, key=self._preference), key=self.used_before.__getitem__)
+        return own
+
+    def own_cues(self, channel: str, aim: Aim, facts: frozenset[str]) -> list[Cue]:
+        """Those of the user's lexicon, the nearest first. Beside a child, only its single adjectives count."""
+        if not self.request.lexicon.cues:
+            return []
+        near = _near(self.request.lexicon, channel, aim)
+        if near and has_child(self.request.reading):
+            near = [cue for cue in near if cue.channel == "feeling" and _is_one_word(cue)]
+        return [cue for cue in near if self.fits(cue, facts)]
+
+    def fits(self, cue: Cue, facts: frozenset[str], may_repeat: bool = False) -> bool:
+        if any(map(facts.isdisjoint, cue.needs)):
+            return False
+        if not (self.ruled_out.isdisjoint(cue.implies) and ruled_out_by(facts).isdisjoint(cue.implies)):
+            return False
+        units = self._units(cue)
+        if self.request.dialect == "tags":  # one new tag is enough, since the others are left out
+            return not self.written.issuperset(units) and not any(map(self.request.is_banned, (cue.name, *units)))
+        if not may_repeat and not self.written.isdisjoint(units):
+            return False
+        wording = getattr(cue, self.request.dialect, "")
+        return not self.request.is_banned(cue.name) and not self.request.is_banned(wording)
+
+    def _units(self, cue: Cue) -> frozenset[str]:
+        """What would count as saying it twice."""
+        return frozenset(cue.tags) if self.request.dialect == "tags" else cue.words - _REPEATABLE
+
+    def _written_for(self, channel: str, aim: Aim, facts: frozenset[str]) -> str:
+        if channel in ("light", "colour") and self.request.target.look:
+            return ""
+        if channel == "face" and "person" in facts and "asleep" not in facts:
+            return aim.emotion.face_of
+        return aim.colour_of if channel == "colour" else aim.emotion.scene_of
+
+    def _preference(self, cue: Cue) -> float:
+        chance = zlib.crc32(f"{self.seed} {cue.name}".encode()) * 2654435761 % 2**32 / 2**32
+        return chance - SPECIFIC_BONUS * any(_KINDS.isdisjoint(need) for need in cue.needs)
+
+
+def _is_one_word(cue: Cue) -> bool:
+    return " " not in cue.name and cue.name.count("-") < 2 and set(cue.tags) <= {cue.name}
+
+
+@cache
+def _index() -> dict[tuple[str, str, int], list[Cue]]:
+    """The library by channel, emotion and strength. The cues for a reference's look have the emotion ""."""
+    index = defaultdict(list)
+    for cue in library():
+        for emotion in cue.emotions or ("",):
+            for strength in cue.strengths:
+                index[cue.channel, emotion, strength].append(cue)
+    return index
+
+
+@lru_cache(maxsize=1024)
+def _near(lexicon: Lexicon, channel: str, aim: Aim) -> list[Cue]:
+    valence, arousal, dominance = aim.point
+
+    def flat_distance(cue: Cue) -> float:
+        return math.hypot(cue.valence - valence, cue.arousal - arousal)
+
+    cues = (cue for cue in lexicon.cues if cue.channel == channel and aim.strength in cue.strengths)
+    near = (cue for cue in cues if flat_distance(cue) <= REACH)
+    return sorted(near, key=lambda cue: math.hypot(flat_distance(cue), DOMINANCE_WEIGHT * (cue.dominance - dominance)))

@@ -1,0 +1,239 @@
+"""What the artist has already said: the facts of the picture, the channels that are theirs, and their own feelings."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from ...lexicon.cues import CHANNELS, Cue, as_keywords, inflect, library
+from ...lexicon.facts import Glossary, Rule, creature_words, fact_words, feeling_words, rules
+from ...lexicon.wordnet import noun_class
+from ..look import Look
+from ..prompt.lists import class_of
+from ..prompt.phrases import Phrase, ends_clause, heads_a_phrase, is_noun, opens_clause
+from ..prompt.reading import Reading
+
+_NEGATIONS = ("not", "no", "non", "never", "without", "nor", "n't", "isn't", "doesn't")
+_SHOWS_FEELING = ("face", "expression", "look", "eyes", "gaze", "smile", "features", "stare", "pose")
+_WHOLE_SCENE = ("mood", "atmosphere", "ambiance", "ambience", "vibe", "vibes", "feeling", "tone", "scene")
+_IDLE_VERBS = ("sit", "sat", "stand", "stood", "wear", "dress", "look", "wait", "is", "are", "has", "have", "face")
+_YOUNG = re.compile(r"\b(?:1[0-7]|\d)[ -]?(?:years?[ -]old|yo|y/o)\b|\bunderage|school ?uniform|\b(?:young|little) ")
+_PERSONAL = frozenset(
+    {"asleep", "awake", "eyes-closed", "eyes covered", "looking", "mouth busy", "mouth covered", "no face"}
+    | {"resting", "sitting", "standing", "moving", "busy"}
+)
+_LIFELESS = frozenset({"dead", "deceased", "lifeless", "mummified", "slain", "taxidermy", "taxidermied"})
+_NO_RULE = Rule()
+_LABELS = {  # what a field's label decides
+    "light stated": ("light", "lighting"),
+    "colour stated": ("color", "colors", "colour", "colours", "palette", "color palette"),
+    "framing stated": ("angle", "camera", "composition", "framing", "shot"),
+    "weather stated": ("weather",),
+    "pose stated": ("pose",),
+}
+
+
+@dataclass(frozen=True)
+class Feeling:
+    """Words of the artist's that state a feeling, by their indices."""
+
+    first: int
+    last: int
+    emotion: str  # a name, or "pleasant", "unpleasant", "intense" or "any"
+    channel: str  # "face" for an expression, "feeling" for a character's, "mood" for the scene's, "light" or "colour"
+    about: Phrase | None
+
+
+@dataclass(frozen=True)
+class Stated:
+    facts: frozenset[str]
+    personal: Mapping[Phrase, frozenset[str]]  # facts that hold of one character only: "a cat sleeps on the sill"
+    decided: frozenset[str]  # channels
+    feelings: tuple[Feeling, ...]
+    words: frozenset[str]
+    tags: frozenset[str]  # the clauses between commas
+    words_of_cues: frozenset[str]  # that EPIG wrote, in a result that is enriched again
+
+    def facts_for(self, reading: Reading, phrase: Phrase | None) -> frozenset[str]:
+        own = (self.personal.get(each, ()) for each in (phrase.company or (phrase,) if phrase else ()))
+        return self.facts.union(facts_about(reading, phrase), *own)
+
+
+def stated_in(reading: Reading, look: Look | None, without: Collection[int] = ()) -> Stated:
+    """`without` has the indices of words that are about to be taken out."""
+    words = ["," if at in without else word.lower for at, word in enumerate(reading.words)]
+    facts: set[str] = set()
+    personal: dict[Phrase, frozenset[str]] = {}
+    for fact, at in _facts(reading, words):
+        if at is not None and fact in _PERSONAL and len(reading.characters) > 1 and (doer := _doer(reading, at)):
+            personal[doer] = personal.get(doer, frozenset()) | _entailed(fact)
+        else:
+            facts.add(fact)
+    # The colours of a logo or a product are its brief, and so is one that an instruction asks for.
+    is_brief = "flat" in with_entailed(facts) or reading.dialect == "edit"
+    if is_brief and ("coloured" in facts or {"black or white", "graphic"} <= facts):
+        facts.add("colour stated")
+    decided = {channel for fact in with_entailed(facts) for channel in _rule(fact).decides}
+    cues = [found.meaning for found in _own_cues().find(words)]
+    for cue in cues:
+        facts |= cue.implies
+        decided.add(cue.channel)
+    if look:
+        facts.update(_look_facts(look))
+    text = " ".join(words).replace("_", " ")
+    return Stated(
+        facts=with_entailed(facts),
+        personal=personal,
+        decided=frozenset(decided),
+        feelings=tuple(_feelings(reading, words)),
+        words=frozenset(text.replace("-", " ").split()),
+        tags=frozenset(text.split(" , ")),
+        words_of_cues=frozenset().union(*(cue.words for cue in cues)),
+    )
+
+
+def facts_about(reading: Reading, phrase: Phrase | None) -> frozenset[str]:
+    """What a subject is: a "character" (a "person", "animal" or "robot"), or else a "thing", which may be a "scene"."""
+    if phrase is None or not phrase.animate:
+        return frozenset(["thing", "scene"] if phrase and phrase.kind == "scene" else ["thing"])
+    own = [word.lower for word in reading.words[phrase.first : phrase.head + 1]]
+    found = list(creature_words().find(own))
+    facts = {each.meaning for each in found if each.last == len(own) - 1 or each.meaning == "robot"}
+    facts |= {"no face"} if "expressionless" in facts else set()
+    facts |= {"lifeless"} if not _LIFELESS.isdisjoint(own) else set()
+    return frozenset({"character", *facts} if "robot" in facts else {"character", phrase.kind, *facts})
+
+
+def has_child(reading: Reading) -> bool:
+    """It errs towards yes: "girl" and "student" count, as does any age under 18."""
+    words = [word.lower for word in reading.words]
+    text = " ".join(words)
+    named = any(found.meaning == "child" for found in creature_words().find(words))
+    return named or _YOUNG.search(text) is not None
+
+
+def with_entailed(facts: Iterable[str]) -> frozenset[str]:
+    return frozenset().union(*map(_entailed, facts))
+
+
+@lru_cache(maxsize=256)
+def ruled_out_by(facts: frozenset[str]) -> frozenset[str]:
+    return frozenset().union(*(_rule(fact).rules_out for fact in facts))
+
+
+@lru_cache(maxsize=1024)
+def _entailed(fact: str) -> frozenset[str]:
+    return with_entailed(_rule(fact).entails) | {fact}
+
+
+def _rule(fact: str) -> Rule:
+    return rules().get(fact, _NO_RULE)
+
+
+def _facts(reading: Reading, words: list[str]) -> Iterator[tuple[str, int | None]]:
+    """Each fact, with the index of the word that states it."""
+    finds = list(fact_words().find(words))
+    runs = [found for found in finds if found.first < found.last]
+    for found in finds:
+        at = found.last
+        around = [run for run in runs if run.first <= found.first and at <= run.last and run is not found]
+        # The "field" of "depth of field" is no place, and nothing inside "sleeping bag" counts at all.
+        if any(found.needs_head or run.meaning == "nothing" for run in around):
+            continue
+        is_tag = "_" in words[at] or reading.dialect == "tags"  # the parser makes little of a list of tags
+        is_head = heads_a_phrase(reading.words, at) or (is_tag and words[at + 1 : at + 2] in ([], [","]))
+        if is_head or not found.needs_head:
+            yield found.meaning, at
+    labels = {label for label, _ in reading.syntax.fields.labels}
+    yield from ((fact, None) for fact, names in _LABELS.items() if not labels.isdisjoint(names))
+    if any(word.startswith("#") for word in words):  # a colour code
+        yield "coloured", None
+    for at, word in enumerate(reading.words):
+        if word.tag in ("VBG", "VBZ", "VBP") and not word.lower.startswith(_IDLE_VERBS):
+            yield "busy", at
+    if len(reading.characters) > 1 or any(each.plural for each in reading.characters):
+        yield "several", None
+
+
+def _doer(reading: Reading, at: int) -> Phrase | None:
+    """The one character of several whom a word is about, or None if it may be about any."""
+    sentence = reading.sentence_of(at)
+    present = [each for each in reading.characters if each.head in sentence]
+    for each in present:
+        if each.first <= at <= each.head:
+            return each
+    for each in present:
+        if each.head < at <= each.head + 3 and reading.words[each.head + 1].text != "," and not each.joins_subject:
+            return each
+    return present[0] if len(present) == 1 and present[0].head < at else None
+
+
+def _look_facts(look: Look) -> Iterator[str]:
+    """The bands of core/look.py's measures. The cues for a look need these, and no other cue may go against them."""
+
+    def band(value: float, low: str, middle: str, high: str) -> str:
+        return low if value < 0.37 else high if value > 0.63 else middle
+
+    brightness = band(look.brightness, "dark", "midtone", "bright")
+    saturation = "colourless" if look.saturation < 0.1 else band(look.saturation, "muted", "moderate", "vivid")
+    contrast = band(look.contrast, "flat", "middling", "contrasty")
+    warmth = band(look.warmth, "cool", "neutral", "warm")
+    yield from (f"look:{each}" for each in (brightness, saturation, contrast, warmth))
+
+
+@cache
+def _own_cues() -> Glossary[Cue]:
+    cues = (cue for cue in library() if cue.channel in CHANNELS and len(cue.words) > 1)
+    return Glossary({cue: list({cue.name, as_keywords(inflect(cue.phrase, plural=True))}) for cue in cues})
+
+
+def _feelings(reading: Reading, words: list[str]) -> Iterator[Feeling]:
+    covered = -1
+    for found in sorted(feeling_words().find(words), key=lambda found: (found.first, -found.last, found.meaning)):
+        first, last, (emotion, channel) = found.first, found.last, found.meaning.split()
+        if first <= covered or any(word in _NEGATIONS for word in words[max(0, first - 2) : first]):
+            continue
+        owner = _owner(reading, first, last)
+        if channel in ("light", "colour"):  # not "a colorful umbrella"
+            counts = first < last or (opens_clause(reading.words, first) and ends_clause(reading.words, last))
+        elif channel == "mood":
+            counts = owner == "scene"
+        else:  # an instruction may speak of a face without naming whose it is
+            counts = isinstance(owner, Phrase) or (owner == "scene" and reading.dialect == "edit")
+        if counts:
+            covered = last
+            about = owner if isinstance(owner, Phrase) and channel in ("face", "feeling") else None
+            yield Feeling(first, last, emotion, channel, about)
+
+
+def _owner(reading: Reading, first: int, last: int) -> Phrase | str:
+    """Whose feeling some words state: a character's, the "scene"'s, or "nobody"'s, as in "weeping willow"."""
+    words = reading.words
+    for character in reading.characters:
+        if character.first <= first <= character.head:
+            return character
+    modified = _modified_noun(reading, last)
+    if modified is not None and words[modified].lower not in _SHOWS_FEELING:
+        noun = words[modified].lower
+        is_name = noun_class(f"{words[last].lower}_{noun}") is not None
+        is_scene = noun in _WHOLE_SCENE or class_of(noun) in ("scene", "time")
+        is_subject = reading.subject is not None and modified == reading.subject.head
+        return "scene" if (is_scene or is_subject) and not is_name else "nobody"
+    earlier = [each for each in reading.characters if each.head < first]
+    # After a comma or a full stop it is the subject again: "a girl with a cat, smiling".
+    if earlier and not any(word.text in ",." for word in words[earlier[-1].head : first]):
+        return earlier[-1] if words[first].role == "acl" and words[first].head == earlier[-1].head else earlier[0]
+    return reading.characters[0] if reading.characters else "scene"
+
+
+def _modified_noun(reading: Reading, at: int) -> int | None:
+    """The noun that a word stands before in one phrase: "jeans", for "distressed" in "distressed blue jeans"."""
+    words = reading.words
+    if words[at].tag in ("VBZ", "VBP", "VBD"):
+        return None
+    for following in range(at + 1, min(at + 4, len(words))):
+        if heads_a_phrase(words, following):
+            return following
+        if not (is_noun(words[following]) or words[following].tag in ("JJ", "VBN")):
+            break
+    return None

@@ -1,0 +1,1 @@
+"""From a selection to the final prompt, in each dialect."""

@@ -1,0 +1,158 @@
+"""Writes cues as whole sentences: after the sentence of the character that they are about, and at the end.
+
+prose   She looks sad, with teary downcast eyes. The light is weak and gray, and the colors are drained.
+edit    Make the woman look sad, with teary downcast eyes. Make the light weak and gray. Keep her identity, ...
+video   She looks sad: her eyes drop and fill with tears. The light slowly fades as the camera draws back.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ...lexicon.cues import FEELING, Cue, inflect
+from ..prompt import placement
+from ..prompt.editing import Edit, Inserted
+from ..prompt.instruction import UNNAMED
+from ..prompt.phrases import Phrase
+from ..prompt.reading import Reading
+from ..selection.choice import Pick
+from .keywords import Pieces, capitalised
+from .pronouns import Mention, mention_of
+
+_KEEPS = ("keep", "keeping", "preserve", "preserving", "maintain", "maintaining", "unchanged", "leave", "leaving")
+_ACTIONS = ("crying", "sobbing", "laughing", "chuckling", "dozing", "daydreaming", "grieving", "gloating", "seething")
+_THEIR = re.compile(r"\btheir\b")
+
+
+def sentence_edits(reading: Reading, picks: Sequence[Pick], dialect: str) -> list[Edit]:
+    by_character: dict[Phrase, list[Pick]] = defaultdict(list)
+    for pick in picks:
+        if pick.about and pick.about.animate:
+            by_character[pick.about].append(pick)
+    scene = [pick for pick in picks if not (pick.about and pick.about.animate)]
+
+    end = placement.end_of_sentences(reading)
+    by_offset: dict[int | None, list[Pieces]] = defaultdict(list)
+    for character, own in by_character.items():
+        mention = mention_of(reading, character, among_others=len(by_character) > 1)
+        if dialect == "edit":
+            by_offset[end] += _order_for(character, mention, own, reading)
+        else:
+            last = character.company[-1] if character.company else character
+            offset = placement.after_sentence(reading, last.head)
+            by_offset[end if offset is None else offset] += _sentences_about(character, mention, own, dialect)
+    by_offset[end] += _scene_sentences(scene, dialect)
+    if dialect == "edit" and picks:
+        by_offset[end] += _what_to_keep(reading, list(by_character))
+    return [_paragraph(reading, offset, sentences) for offset, sentences in by_offset.items() if sentences]
+
+
+def _sentences_about(character: Phrase, mention: Mention, picks: list[Pick], dialect: str) -> Iterator[Pieces]:
+    feeling, face, body = (_cue(picks, channel) for channel in (FEELING, "face", "body"))
+    first_feeling, first_face = _cue(picks, FEELING, at_start=True), _cue(picks, "face", at_start=True)
+    movement = face.video if face and dialect == "video" else ""
+    still_face = None if movement else face
+    sentence: Pieces = ()
+    if (first_feeling or first_face) and feeling:
+        before, after = _looks(first_feeling, first_face, character), _looks(feeling, still_face, character, "become")
+        sentence = (f"at first {mention.subject} ", *before, ", then ", *after)
+    elif feeling or still_face:
+        sentence = (f"{mention.subject} ", *_looks(feeling, still_face, character))
+    if face and movement:
+        clause = _clause(face, movement, character, mention, is_named=bool(sentence))
+        sentence = (*sentence, ": ", clause) if sentence else (clause,)
+    if sentence:
+        yield sentence
+    if body:
+        wording = (body.video if dialect == "video" else "") or body.prose or f"their pose shows {body.phrase}"
+        yield (_clause(body, wording, character, mention, is_named=bool(sentence and mention.pronoun)),)
+
+
+def _cue(picks: Sequence[Pick], channel: str, at_start: bool = False) -> Cue | None:
+    return next((pick.cue for pick in picks if pick.cue.channel == channel and pick.at_start == at_start), None)
+
+
+def _looks(feeling: Cue | None, face: Cue | None, character: Phrase, verb: str = "look") -> Pieces:
+    """ "looks sad, with teary eyes", "is crying" or "has teary eyes"."""
+    plural = character.plural
+    shown = (Inserted(inflect(face.phrase, plural), "face"),) if face else ()
+    if feeling is None:
+        return ("have " if plural else "has ", *shown)
+    if feeling.name in _ACTIONS:
+        verb = ("are" if plural else "is") if verb == "look" else "start" if plural else "starts"
+    elif not plural:
+        verb += "s"
+    return (f"{verb} ", Inserted(feeling.name, FEELING), *((", with ", *shown) if face else ()))
+
+
+def _clause(cue: Cue, wording: str, character: Phrase, mention: Mention, is_named: bool) -> Inserted:
+    """Without a pronoun, the character is named once: "the courier's brows lower and the jaw sets"."""
+    later = mention.pronoun or "the"
+    text = _THEIR.sub(lambda _: later if is_named else mention.possessive, inflect(wording, character.plural), count=1)
+    return Inserted(_THEIR.sub(later, text), cue.channel)
+
+
+def _order_for(character: Phrase, mention: Mention, picks: list[Pick], reading: Reading) -> Iterator[Pieces]:
+    feeling, face = _cue(picks, FEELING), _cue(picks, "face")
+    whom = mention.name if reading.words else "any person in the picture"
+    shown = (Inserted(inflect(face.phrase, character.plural), "face"),) if face else ()
+    if feeling:
+        verb = "appear to be" if feeling.name in _ACTIONS else "look"
+        yield (f"make {whom} {verb} ", Inserted(feeling.name, FEELING), *((", with ", *shown) if face else ()))
+    elif face:
+        yield (f"give {whom} ", *shown)
+
+
+def _scene_sentences(picks: list[Pick], dialect: str) -> Iterator[Pieces]:
+    """Two clauses a sentence. The mood opens the first: "The mood is somber: the light is weak, and ..."."""
+    moods = [pick.cue for pick in picks if pick.cue.channel == FEELING and pick.cue.prose]
+    clauses = [Inserted(_scene_wording(pick.cue, dialect), pick.cue.channel) for pick in picks if pick.cue not in moods]
+    clauses.sort(key=lambda clause: clause.channel == "camera")
+    sentences: list[Pieces] = []
+    for first, *second in (clauses[at : at + 2] for at in range(0, len(clauses), 2)):
+        is_camera_move = dialect == "video" and second and second[0].text.startswith("the camera")
+        sentences.append((first, " as " if is_camera_move else ", and ", *second) if second else (first,))
+    if moods:
+        named: Pieces = (Inserted(getattr(moods[0], dialect), FEELING),)
+        if len(moods) == 2:
+            start, end = (Inserted(cue.name.removesuffix(" mood"), FEELING) for cue in moods)
+            named = ("the mood shifts from ", start, " to ", end)
+        sentences[:1] = [(*named, ": ", *sentences[0]) if sentences else named]
+    yield from sentences
+
+
+def _scene_wording(cue: Cue, dialect: str) -> str:
+    if dialect == "edit":
+        return cue.edit or f"add {cue.name}"
+    return (cue.video if dialect == "video" else "") or cue.prose or f"the scene has {cue.name}"
+
+
+def _what_to_keep(reading: Reading, characters: list[Phrase]) -> Iterator[Pieces]:
+    """An instruction of the artist's own may change a pose or the composition, so it gets no word against that."""
+    if any(word.lower in _KEEPS for word in reading.words):
+        return
+    if reading.dialect == "edit":
+        yield ("keep everything else unchanged",)
+    elif len(characters) > 1 or (characters and characters[0].plural):
+        yield ("keep their identities, poses and the composition unchanged",)
+    elif characters and characters[0].head != UNNAMED:
+        yield (f"keep {mention_of(reading, characters[0]).possessive} identity, pose and the composition unchanged",)
+    else:
+        yield ("keep the subject and the composition unchanged",)
+
+
+def _paragraph(reading: Reading, offset: int | None, sentences: list[Pieces]) -> Edit:
+    """With no offset, the sentences open the prompt."""
+    pieces: list[str | Inserted] = []
+    for first, *rest in sentences:
+        first = capitalised(first) if isinstance(first, str) else replace(first, text=capitalised(first.text))
+        pieces += [" ", first, *rest, "."]
+    if offset is None:
+        start = placement.scene_start(reading)
+        rest_of_prompt = reading.prompt[start:].lstrip()
+        after = "" if not rest_of_prompt else " " if reading.words and rest_of_prompt[0] != "#" else "\n"
+        return Edit(start, start, (*pieces[1:], after))
+    has_stop = reading.prompt[:offset].rstrip("\\\"'”’)")[-1:] in tuple(".!?…。")
+    is_followed = reading.prompt[offset : offset + 1] in (",", ";")  # a list's last comma stays after the last sentence
+    return Edit(offset, offset, ("" if has_stop else ".", *pieces[: -1 if is_followed else None]))
