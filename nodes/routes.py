@@ -1,4 +1,4 @@
-"""What the page asks of the server. The pad asks where an emotion lands, so the grammar is written once."""
+"""What the page asks of the server: where an emotion lands, and what a run would write. So each is worked out once."""
 
 import asyncio
 from collections.abc import Mapping
@@ -10,6 +10,7 @@ from aiohttp import web
 from server import PromptServer
 
 from ..errors import EpigError
+from .prompt.all_in_one import preview
 
 PACK = Path(__file__).parents[1]
 WORD_COUNT = 8
@@ -19,6 +20,7 @@ def register() -> None:
     routes = PromptServer.instance.routes
     routes.get("/epig/emotions")(_emotions)
     routes.get("/epig/target")(_target)
+    routes.post("/epig/preview")(_preview)
     if quote(PACK.name) != PACK.name:
         _serve(routes, "/extensions", PACK / "nodes" / "web")
         _serve(routes, "/workflow_templates", PACK / "workflows")
@@ -49,6 +51,20 @@ async def _emotions(request: web.Request) -> web.Response:
 
 async def _target(request: web.Request) -> web.Response:
     return web.json_response(await asyncio.to_thread(_describe, request.query))
+
+
+async def _preview(request: web.Request) -> web.Response:
+    """Emotion Prompt's card for its widgets' values. Values that a run would refuse are answered with its message."""
+    try:
+        values = await request.json()
+    except ValueError:
+        values = None
+    if not isinstance(values, dict):
+        raise web.HTTPBadRequest(text="Send Emotion Prompt's inputs as one JSON object.")
+    try:
+        return web.json_response(await asyncio.to_thread(preview, values))
+    except EpigError as error:
+        return web.json_response({"error": str(error)})
 
 
 def _list_emotions() -> list[dict[str, Any]]:

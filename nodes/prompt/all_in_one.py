@@ -1,14 +1,16 @@
 """The node that goes from a prompt and an emotion to the final prompt."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from comfy_api.latest import io
 
 from ...core.settings import Value
+from ...errors import EpigError, quoted
 from .. import files
 from ..sockets import TargetSocket
 from . import inputs
+from .cards import prompt_card
 from .combinations import combinations
 
 if TYPE_CHECKING:
@@ -23,13 +25,13 @@ class EmotionPrompt(io.ComfyNode):
             node_id="EPIG_EmotionPrompt",
             display_name="Emotion Prompt (EPIG)",
             category="EPIG",
-            description="Adds words to your prompt that steer the picture towards an emotion. Start with this node.",
+            description="Directs face, light, colour and camera in your prompt to show an emotion. Start here.",
             search_aliases=[*inputs.ALIASES, "enrich", "atmosphere"],
             has_intermediate_output=True,
             is_input_list=True,
             inputs=[
                 inputs.prompt(),
-                io.String.Input("emotion", default="joy", tooltip=inputs.EMOTION_HELP),
+                io.String.Input("emotion", default="joy", tooltip=inputs.WHOLE_EMOTION_HELP),
                 TargetSocket.Input(
                     "target", optional=True, tooltip="From a mixer, sweep or scorer. It overrules the emotion text."
                 ),
@@ -67,7 +69,6 @@ class EmotionPrompt(io.ComfyNode):
         **settings: list[Value],
     ) -> io.NodeOutput:
         from ...core.emotion import as_target
-        from ...core.enrich import enrich_with
 
         lists: dict[str, list[Any]] = {
             "prompt": prompt,
@@ -75,16 +76,30 @@ class EmotionPrompt(io.ComfyNode):
             **settings,
         }
         jobs = combinations(lists, pair_equal=not every_combination[0])
-        results = [enrich_with(job["prompt"], job["emotion"], inputs.settings_from(job)) for job in jobs]
+        results = [_enriched(job) for job in jobs]
         return io.NodeOutput(
             [result.enriched for result in results],
             [result.negative for result in results],
             [job["emotion"] for job in jobs],
             [result.prompt for result in results],
-            ui={"epig": [_card(result) for result in results]},
+            ui={"epig": [prompt_card(result, job["emotion"]) for result, job in zip(results, jobs, strict=True)]},
         )
 
 
-def _card(result: "Enrichment") -> dict[str, Any]:
-    rows = [["target", result.emotion], ["subject", result.subject]]
-    return {"text": result.enriched, "spans": result.spans, "rows": rows, "notes": result.notes}
+def preview(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The card of a run with these widget values."""
+    from ...core.emotion import as_target
+
+    if not all(isinstance(values.get(name), str) for name in ("prompt", "emotion")):
+        raise EpigError("A preview needs a prompt and an emotion, both as text.")
+    # Before a run, the host checks that a combo's value is on its list.
+    if (lexicon := values.get("lexicon", files.BUILT_IN)) not in files.choices(files.LEXICONS):
+        raise EpigError(f"The lexicon {quoted(lexicon)} is not in ComfyUI's models/{files.KEY} folder. Choose another.")
+    target = as_target(values["emotion"])
+    return prompt_card(_enriched({**values, "emotion": target}), target)
+
+
+def _enriched(job: Mapping[str, Any]) -> "Enrichment":
+    from ...core.enrich import enrich_with
+
+    return enrich_with(job["prompt"], job["emotion"], inputs.settings_from(job))

@@ -11,6 +11,8 @@ from ..sockets import TargetSocket
 
 ALIASES = ["emotion", "mood", "feeling", "valence", "arousal"]
 EMOTION_HELP = "A name (awe), a mix (70% joy + 30% calm), or valence and arousal from 0 to 1 (0.8, 0.3)."
+_STORY_HELP = "For each character: father = anger; daughter = sadness. For a change in a video: calm -> fear."
+WHOLE_EMOTION_HELP = f"{EMOTION_HELP} {_STORY_HELP}"
 _LARGEST_WHOLE_NUMBER = 2**31 - 1  # that a widget offers
 
 
@@ -59,7 +61,7 @@ def prompt_outputs() -> list[Any]:
     return [
         io.String.Output("enriched", is_output_list=True, tooltip="The final prompt, for CLIP Text Encode."),
         io.String.Output(
-            "negative", is_output_list=True, tooltip="Words for the opposite feeling. They have no effect at cfg 1."
+            "negative", is_output_list=True, tooltip="The opposite feeling's cues. They have no effect at cfg 1."
         ),
         TargetSocket.Output("target", is_output_list=True, tooltip="The emotion aimed at, for the scorer."),
         io.String.Output("prompt", is_output_list=True, tooltip="The prompt as you wrote it, for the scorer."),

@@ -9,6 +9,7 @@ from ...core.settings import Value
 from .. import files
 from ..sockets import DescriptorsSocket, RolesSocket, TargetSocket, card
 from . import inputs
+from .cards import listed_cues
 from .combinations import combinations
 
 if TYPE_CHECKING:
@@ -112,15 +113,20 @@ class VADDescriptorSelector(io.ComfyNode):
 
         chosen, words, cards = [], [], []
         for job in combinations({"roles": roles, "target": target, **settings}, pair_equal=not every_combination[0]):
-            selection = select(job["roles"], job["target"], inputs.settings_from(job))
+            checked = inputs.settings_from(job)
+            selection = select(job["roles"], job["target"], checked)
             ranked = ranking(selection, selection.choices.picks)
             chosen.append(Descriptors(job["roles"], selection))
             words.append(", ".join(choice.word for choice in ranked))
-            cards.append(_ranking_card(ranked, selection.choices.notes))
+            cards.append(_ranking_card(ranked, selection, checked.strategy))
         return io.NodeOutput(chosen, words, ui={"epig": cards})
 
 
-def _ranking_card(ranked: "Sequence[Choice]", notes: Sequence[str]) -> dict[str, Any]:
+def _ranking_card(ranked: "Sequence[Choice]", selection: "Selection", strategy: str) -> dict[str, Any]:
+    notes = selection.choices.notes
+    if strategy != "paper":
+        cues = listed_cues(ranked, selection.target, selection.dialect)
+        return {"cues": cues, "rows": [["dialect", selection.dialect]], "notes": notes}
     rows = [[choice.word, choice.role, f"{choice.relevance:.3f}"] for choice in ranked]
     return {"table": {"columns": ["word", "role", "relevance"], "rows": rows}, "notes": notes}
 

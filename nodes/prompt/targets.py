@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from comfy_api.latest import io
 
 from ..sockets import TargetSocket, card
-from .inputs import ALIASES, EMOTION_HELP
+from .inputs import ALIASES, EMOTION_HELP, WHOLE_EMOTION_HELP
 
 if TYPE_CHECKING:
     from ...core.emotion import Target
@@ -67,7 +67,7 @@ class EmotionPad(io.ComfyNode):
             description="Makes a target from a point on the valence–arousal plane, an emotion's name or a mix.",
             search_aliases=[*ALIASES, "target"],
             has_intermediate_output=True,
-            inputs=[io.String.Input("emotion", default="awe", tooltip=EMOTION_HELP)],
+            inputs=[io.String.Input("emotion", default="awe", tooltip=WHOLE_EMOTION_HELP)],
             outputs=_target_outputs(),
         )
 
@@ -130,7 +130,7 @@ class EmotionList(io.ComfyNode):
                     dynamic_prompts=True,
                     default="joy\nsadness\nanger\nfear",
                     placeholder="On each line: an emotion, or prompt | emotion",
-                    tooltip=f"On each line, an emotion or prompt | emotion. {EMOTION_HELP}",
+                    tooltip=f"On each line, an emotion or prompt | emotion. {WHOLE_EMOTION_HELP}",
                 )
             ],
             outputs=[

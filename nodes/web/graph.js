@@ -23,23 +23,23 @@ export function ancestry(prompt, id) {
 }
 
 /**
- * Whether a run would give this input a value through its link. A muted source gives none, and a reroute or a
- * bypassed one only what it is given, unless `runsAnyway` says otherwise of it.
+ * The {node, slot} from which a run would give this input its value, or null. A muted source gives none, and a reroute
+ * or a bypassed one only what it is given, unless `runsAnyway` says otherwise of it.
  */
-export function isFed(node, input, runsAnyway) {
+export function sourceOf(node, input, runsAnyway) {
   const seen = new Set();
-  const fedBy = (graph, link) => {
-    if (!link || seen.has(link)) return false;
+  const follow = (graph, link) => {
+    if (!link || seen.has(link)) return null;
     seen.add(link);
     const source = graph.getNodeById(link.origin_id);
-    if (!source) return true; // an input of the subgraph around the node
-    if (source.mode === MODES.muted) return false;
+    if (!source) return {}; // an input of the subgraph around the node
+    if (source.mode === MODES.muted) return null;
     if (source.type === "Reroute" || (source.mode === MODES.bypassed && !runsAnyway(source))) {
       const passedOn = source.inputs.find(({ type }) => LiteGraph.isValidConnection(type, input.type));
-      return fedBy(graph, graph.getLink(passedOn?.link));
+      return follow(graph, graph.getLink(passedOn?.link));
     }
-    if (!source.isSubgraphNode?.()) return true;
-    return fedBy(source.subgraph, source.subgraph.outputs[link.origin_slot]?.getLinks()[0]);
+    if (!source.isSubgraphNode?.()) return { node: source, slot: link.origin_slot };
+    return follow(source.subgraph, source.subgraph.outputs[link.origin_slot]?.getLinks()[0]);
   };
-  return fedBy(node.graph, node.graph.getLink(input.link));
+  return node.graph ? follow(node.graph, node.graph.getLink(input.link)) : null;
 }

@@ -6,6 +6,7 @@ import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
 import { MODES, ancestry, nodesById } from "./graph.js";
 import { resultOf } from "./results.js";
+import { stateOf } from "./values.js";
 
 const PROGRESS_TEXT = "$$node-text-preview"; // the host's widget
 const BYPASSED = "Bypassed, so the prompt is passed on as you wrote it.";
@@ -24,7 +25,7 @@ class Job {
     this.nodes = new Map(
       ownNodes().map(([id, node]) => [
         id,
-        { result: resultOf(node), type: node.comfyClass, isBypassed: node.mode === MODES.bypassed },
+        { result: resultOf(node), state: stateOf(node), type: node.comfyClass, isBypassed: node.mode === MODES.bypassed },
       ]),
     );
   }
@@ -36,8 +37,9 @@ class Job {
 
   /** The host repeats cached results only at the end of a run that succeeds, so those that still hold stay. */
   start(cached) {
-    for (const [id, { result }] of this.nodes) {
+    for (const [id, { result, state }] of this.nodes) {
       const holds = cached.includes(id) && result.inputs === this.inputsOf(id);
+      result.state = state;
       Object.assign(result, holds ? { cards: result.cards.filter((card) => !card.stopped) } : { cards: [], inputs: null });
     }
   }
@@ -46,7 +48,7 @@ class Job {
     const node = this.nodes.get(id);
     if (!node) return;
     const shown = node.isBypassed ? cards.map(({ text }) => ({ text, notes: [BYPASSED] })) : cards;
-    Object.assign(node.result, { cards: shown, inputs: this.inputsOf(id) });
+    Object.assign(node.result, { cards: shown, inputs: this.inputsOf(id), state: node.state });
   }
 
   /** Say why on every node of the run, above the results that it got to. */

@@ -26,6 +26,6 @@ app.registerExtension({
   },
   nodeCreated(node) {
     if (node.comfyClass === "EPIG_SaveImage") fillInPrefix(node);
-    if (node.comfyClass?.startsWith("EPIG_") && needsPanel(node)) panels.set(node, new Panel(node));
+    if (node.comfyClass?.startsWith("EPIG_") && needsPanel(node)) panels.set(node, new Panel(node, syncPanels));
   },
 });

@@ -2,9 +2,11 @@
 import { app } from "../../scripts/app.js";
 import { AdvancedToggle } from "./advanced.js";
 import { ResultCard } from "./card.js";
+import { CueEditor } from "./cues.js";
 import { element } from "./dom.js";
 import { Pad, hasPad } from "./pad.js";
-import { cardsOf, noteCreated } from "./results.js";
+import { Preview, hasPreview } from "./preview.js";
+import { cardsOf, isOutdated, noteCreated } from "./results.js";
 
 const MARGIN = 8;
 const GAP = 6;
@@ -32,11 +34,13 @@ function passPanToCanvas(event) {
 }
 
 export class Panel {
-  constructor(node) {
+  /** `onEdit` is called when the artist changes a value through the panel. */
+  constructor(node, onEdit) {
     this.node = node;
     noteCreated(node);
-    this.card = new ResultCard(() => node.setDirtyCanvas(true, true));
-    this.parts = [new AdvancedToggle(node), ...(hasPad(node) ? [new Pad(node)] : []), this.card];
+    this.preview = hasPreview(node) ? new Preview(node, () => this.showCards()) : null;
+    this.card = new ResultCard(new CueEditor(node, onEdit), hasPreview(node), () => node.setDirtyCanvas(true, true));
+    this.parts = [new AdvancedToggle(node), ...(hasPad(node) ? [new Pad(node, onEdit)] : []), this.card];
     this.element = element("div", "epig-panel", ...this.parts.map((part) => part.element));
     this.element.style.gap = `${GAP}px`;
     this.element.addEventListener("wheel", passWheelToCanvas);
@@ -64,9 +68,23 @@ export class Panel {
     for (const part of this.parts) part.sync?.();
   }
 
+  /** The last run's cards while they hold, or else the preview. */
+  showCards() {
+    const { node, preview, card } = this;
+    const cards = cardsOf(node) ?? [];
+    const hasChanged = cards.length > 0 && isOutdated(node);
+    if (preview?.question && (hasChanged || !cards.length)) {
+      preview.sync();
+      if (preview.isWaiting) card.show(card.cards, "waiting"); // which fades what is there
+      else card.show(preview.cards, "preview");
+    } else {
+      card.show(cards, hasChanged && cards.some(({ cues }) => cues) ? "changed" : "run");
+    }
+  }
+
   sync() {
     this.syncParts();
-    this.card.show(cardsOf(this.node));
+    this.showCards();
     // After an undo, frontend 1.47's Vue renderer goes on showing the discarded node's element.
     if (LiteGraph.vueNodesMode && !this.element.isConnected) {
       const drawn = `.lg-node[data-node-id="${CSS.escape(this.node.id)}"] .epig-panel`;

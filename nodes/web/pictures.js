@@ -2,12 +2,13 @@
 import { app } from "../../scripts/app.js";
 import { ancestry, nodesById } from "./graph.js";
 import { resultOf } from "./results.js";
+import { stateOf, widgetOf } from "./values.js";
 
 const WRITERS = ["EPIG_EmotionPrompt", "EPIG_RoleAwareAugmenter"];
 
 /** The host fills in %date:yyyy-MM-dd% and %KSampler.seed% only on its own save nodes. */
 export function fillInPrefix(node) {
-  const widget = node.widgets.find(({ name }) => name === "filename_prefix");
+  const widget = widgetOf(node, "filename_prefix");
   widget.serializeValue = () => window.comfyAPI.utils.applyTextReplacements(app, widget.value);
 }
 
@@ -44,7 +45,7 @@ export function showPromptsOfOpenedPictures() {
     const which = writers.length > 1 ? `, from one of this workflow's ${writers.length} prompt nodes` : "";
     const cards = entries.texts.map((text) => ({ text, notes: [`Saved in ${file.name}${which}.`] }));
     for (const [id, node] of nodesById(app.rootGraph)) {
-      Object.assign(resultOf(node), { cards: writers.includes(id) ? cards : [], inputs: null });
+      Object.assign(resultOf(node), { cards: writers.includes(id) ? cards : [], inputs: null, state: stateOf(node) });
     }
     return outcome;
   };

@@ -1,5 +1,6 @@
 // Where each node's cards are kept. Undo and a change of tab make the nodes anew, so they are kept by tab and id.
 import { app } from "../../scripts/app.js";
+import { stateOf } from "./values.js";
 
 const tabs = new WeakMap(); // a tab's undo history → Map(a node's key → its result)
 const newcomers = new WeakSet();
@@ -11,7 +12,7 @@ export function noteCreated(node) {
   if (!app.configuringGraph) newcomers.add(node);
 }
 
-/** The result of a node of the open tab: {cards, inputs}, which a run fills in even if the tab is left meanwhile. */
+/** The result of a node of the open tab: {cards, inputs, state}, which a run fills in even if the tab is left meanwhile. */
 export function resultOf(node) {
   const tab = app.extensionManager.workflow.activeWorkflow?.changeTracker ?? app;
   if (!tabs.has(tab)) tabs.set(tab, new Map());
@@ -19,6 +20,12 @@ export function resultOf(node) {
   if (newcomers.delete(node)) results.set(key, { cards: [] });
   if (!results.has(key)) results.set(key, {});
   return results.get(key);
+}
+
+/** Whether the node was changed after its cards were made. Cards that came with an opened file are of that file. */
+export function isOutdated(node) {
+  const state = stateOf(node);
+  return (resultOf(node).state ??= state) !== state;
 }
 
 export function cardsOf(node) {

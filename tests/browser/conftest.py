@@ -23,6 +23,7 @@ def opened(request, tmp_path_factory):
     with contextlib.ExitStack() as stack:
         if request.param == "pinned":
             server = request.getfixturevalue("comfy")
+            server.post("/history", {"clear": True})  # the page cannot list the bad requests of other tests
         else:
             root = os.environ.get("COMFYUI_NEWER_FRONTEND", "")
             if not root or not Path(root, "index.html").is_file():

@@ -4,7 +4,7 @@ import io
 import json
 
 import pytest
-from frontend import template
+from frontend import RAN, template
 from PIL import Image
 from playwright.sync_api import expect
 from server import ROOT, node, tiny
@@ -51,7 +51,7 @@ def test_the_plain_prompts_picture_is_saved(frontend, workflow, bypassed, typed_
     assert json.loads(picture.text["epig"])["enriched"] == "a goat on a roof"
     for kept in (json.loads(picture.text["workflow"]), frontend.saved()):
         assert [each["type"] for each in kept["nodes"] if each["mode"] == 4] == [bypassed]
-    expect(frontend.page.locator(".epig-card", has_text="Bypassed")).to_contain_text("a goat on a roof")
+    expect(frontend.page.locator(f"{RAN} .epig-card", has_text="Bypassed")).to_contain_text("a goat on a roof")
 
 
 def test_lists_still_line_up_and_other_branches_keep_their_words(frontend):

@@ -4,7 +4,7 @@ import io
 import json
 import re
 
-from frontend import template
+from frontend import RAN, template
 from PIL import Image
 from playwright.sync_api import expect
 from server import ROOT, node
@@ -33,11 +33,13 @@ def test_each_run_shows_its_own_prompt_until_one_fails(renderer):
     for emotion in ("joy", "sadness", "joy", "anger"):
         renderer.enter(PROMPT, emotion=emotion)
         (card,) = renderer.run(settle=False)["outputs"]["4"]["epig"]
-        expect(page.locator(".epig-text")).to_have_text(card["text"])
+        expect(page.locator(f"{RAN} .epig-text")).to_have_text(card["text"])
 
     renderer.enter(PROMPT, emotion="sadnes")
     renderer.queue()
-    expect(page.locator(".epig-card")).to_have_text([re.compile("Unknown emotion 'sadnes'.*press Run again.$")] * 2)
+    expect(page.locator(f"{RAN} .epig-card")).to_have_text(
+        [re.compile("Unknown emotion 'sadnes'.*press Run again.$")] * 2
+    )
 
 
 def test_a_cancelled_benchmark_says_how_to_resume(renderer):
@@ -51,8 +53,8 @@ def test_a_cancelled_benchmark_says_how_to_resume(renderer):
         expect(progress).to_be_visible()
     finally:
         renderer.server.post("/interrupt", {})
-    expect(page.locator(".epig-stopped")).to_have_text("The run was cancelled.")
-    expect(page.locator(".epig-card")).to_contain_text("Press Run to resume")
+    expect(page.locator(f"{RAN} .epig-stopped")).to_have_text("The run was cancelled.")
+    expect(page.locator(f"{RAN} .epig-card")).to_contain_text("Press Run to resume")
     expect(progress).to_have_count(0)
 
 
@@ -61,14 +63,14 @@ def test_a_node_that_takes_an_undone_nodes_id_has_an_empty_card(renderer):
     renderer.load_api({"1": node("PreviewAny")})
     first = page.evaluate(ADD_LINKED)
     renderer.run(settle=False)
-    expect(page.locator(".epig-card")).to_have_count(1)
+    expect(page.locator(f"{RAN} .epig-card")).to_have_count(1)
 
     page.evaluate(UNDO_ALL)
     expect(page.locator(".epig-panel")).to_have_count(0)
     page.evaluate(ADD_LINKED, first)
     renderer.settle()
     expect(page.locator(".epig-panel")).to_have_count(1)
-    assert page.locator(".epig-card").count() == 0
+    assert page.locator(f"{RAN} .epig-card").count() == 0
 
 
 def test_a_result_goes_to_the_tab_that_ran_it(frontend):
@@ -86,19 +88,19 @@ def test_a_result_goes_to_the_tab_that_ran_it(frontend):
     )
     frontend.wait_for_end(prompt_id)
     frontend.settle()
-    assert page.locator(".epig-card").count() == 0
+    assert page.locator(f"{RAN} .epig-card").count() == 0
 
     page.evaluate("async () => { await app.loadGraphData(first.activeState, true, true, first); }")
-    expect(page.locator(".epig-text")).to_have_text(frontend.server.succeeded(prompt_id)["outputs"]["2"]["text"])
+    expect(page.locator(f"{RAN} .epig-text")).to_have_text(frontend.server.succeeded(prompt_id)["outputs"]["2"]["text"])
 
 
 def test_a_dropped_picture_of_the_first_release_shows_its_final_prompt(renderer):
     data = (ROOT / "tests/released/0.1.0/saved_by_node.png").read_bytes()
     renderer.drop("fisherman.png", data)
-    expect(renderer.page.locator(".epig-text")).to_have_text(
+    expect(renderer.page.locator(f"{RAN} .epig-text")).to_have_text(
         json.loads(Image.open(io.BytesIO(data)).text["epig"])["enriched"]
     )
-    expect(renderer.page.locator(".epig-card")).to_contain_text("Saved in fisherman.png.")
+    expect(renderer.page.locator(f"{RAN} .epig-card")).to_contain_text("Saved in fisherman.png.")
 
 
 def test_a_picture_saved_under_a_date_shows_its_prompt_on_the_node_that_wrote_it(frontend):
@@ -118,7 +120,8 @@ def test_a_picture_saved_under_a_date_shows_its_prompt_on_the_node_that_wrote_it
     assert image["filename"].startswith("wide8_")
 
     frontend.drop(image["filename"], frontend.server.view(image))
-    expect(frontend.page.locator(".epig-text")).to_have_text([outputs["3"]["epig"][0]["text"]])
+    frontend.look_at([0, 0, 1000, 2000], scale=0.4)  # frontend 1.62 draws only the panels in view
+    expect(frontend.page.locator(f"{RAN} .epig-text")).to_have_text([outputs["3"]["epig"][0]["text"]])
 
 
 def test_a_failure_further_on_is_told_above_the_result_that_holds(frontend):
@@ -134,10 +137,10 @@ def test_a_failure_further_on_is_told_above_the_result_that_holds(frontend):
     text = frontend.run(settle=False)["outputs"]["2"]["epig"][0]["text"]
     frontend.enter("EPIG_SaveImage", filename_prefix="../outside")
     frontend.queue()
-    expect(page.locator(".epig-stopped")).to_contain_text("The run stopped at Save Image with Prompt (EPIG): ")
-    expect(page.locator(".epig-text")).to_have_text(text)
+    expect(page.locator(f"{RAN} .epig-stopped")).to_contain_text("The run stopped at Save Image with Prompt (EPIG): ")
+    expect(page.locator(f"{RAN} .epig-text")).to_have_text(text)
 
     frontend.enter("EPIG_SaveImage", filename_prefix="second")
     frontend.run(settle=False)
-    expect(page.locator(".epig-stopped")).to_have_count(0)
-    expect(page.locator(".epig-text")).to_have_text(text)
+    expect(page.locator(f"{RAN} .epig-stopped")).to_have_count(0)
+    expect(page.locator(f"{RAN} .epig-text")).to_have_text(text)

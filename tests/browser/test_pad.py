@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from frontend import template
+from frontend import RAN, template
 from playwright.sync_api import expect
 
 PROMPT = "EPIG_EmotionPrompt"
@@ -39,8 +39,6 @@ def test_dragging_changes_the_prompt_and_undo_takes_it_back(studio):
 
     studio.drag_pad((0.85, 0.75), (0.2, 0.3))
     assert emotion(studio) == "sadness"
-    words = studio.server.get("/epig/target?emotion=sadness")["words"]
-    expect(page.locator(".epig-words span")).to_have_text(words)
 
     studio.drag_pad((0.2, 0.3), (0.95, 0.05))
     assert emotion(studio) == "0.95, 0.05"
@@ -51,11 +49,10 @@ def test_dragging_changes_the_prompt_and_undo_takes_it_back(studio):
     expect(page.locator(".epig-where b")).to_have_text("sadness")
     assert emotion(studio) == "sadness"
     assert handle(studio) == (0.2, 0.3)
-    expect(page.locator(".epig-text")).to_have_text(joyful)
 
     sad = enriched(studio)
     assert sad != joyful
-    expect(page.locator(".epig-text")).to_have_text(sad)
+    expect(page.locator(f"{RAN} .epig-text")).to_have_text(sad)
 
 
 def test_the_pad_follows_text_keys_and_labels(studio):
@@ -93,6 +90,8 @@ def test_a_linked_mixer_overrules_the_pad_unless_it_is_bypassed_or_muted(studio)
     expect(page.locator(".epig-banner:visible")).to_have_text("The linked target input sets the emotion.")
     expect(page.locator(".epig-where:visible")).to_contain_text("valence 0.25 · arousal 0.55")
     expect(page.locator(".epig-field:visible")).to_have_count(1)
+    words = studio.server.get("/epig/target?emotion=sadness%2Banxiety")["words"]
+    expect(page.locator(".epig-words span")).to_have_text(words)
 
     for mode, is_overruled in [("bypassed", False), ("active", True), ("muted", False), ("active", True)]:
         studio.set_mode("EPIG_EmotionMixer", mode)
@@ -112,11 +111,15 @@ def test_markup_stays_text_and_a_cached_run_shows_its_card(studio):
     assert "<script>window.ran = 1</script>" in card["text"]
 
     studio.load(studio.saved() | {"id": "00000000-0000-4000-8000-000000000001"})
-    expect(page.locator(".epig-card")).to_have_count(0)
+    expect(page.locator(f"{RAN} .epig-card")).to_have_count(0)
     messages = dict(studio.run()["status"]["messages"])
     assert "1" in messages["execution_cached"]["nodes"]
-    expect(page.locator(".epig-text")).to_have_text(card["text"])
-    assert page.locator(".epig-text mark").all_text_contents() == [card["text"][a:b] for a, b in card["spans"]] != []
+    expect(page.locator(f"{RAN} .epig-text")).to_have_text(card["text"])
+    assert (
+        page.locator(f"{RAN} .epig-text mark").all_text_contents()
+        == [card["text"][a:b] for a, b in card["spans"]]
+        != []
+    )
     assert page.locator(".epig-panel script, .epig-panel img").count() == 0
     assert page.evaluate("window.ran") is None
 

@@ -2,7 +2,7 @@ from itertools import combinations
 from urllib.parse import quote
 
 import pytest
-from frontend import TEMPLATES, template
+from frontend import RAN, TEMPLATES, template
 from playwright.sync_api import expect
 from server import PACK_FOLDER
 
@@ -57,12 +57,12 @@ def test_template_opens_matches_its_twin_and_runs(frontend, name):
     cards = sum(len(output.get("epig", [])) for output in outputs.values())
     panels = frontend.page.locator(".epig-panel")
     assert cards > 0
-    expect(frontend.page.locator(".epig-card")).to_have_count(cards)
-    assert panels.filter(has=frontend.page.locator(".epig-card")).count() == panels.count()
+    expect(frontend.page.locator(f"{RAN} .epig-card")).to_have_count(cards)
+    assert panels.filter(has=frontend.page.locator(f"{RAN} .epig-card")).count() == panels.count()
     assert_tidy(frontend, workflow)
 
     frontend.use("vue")
-    expect(frontend.page.locator(".lg-node .epig-card")).to_have_count(cards)
+    expect(frontend.page.locator(f".lg-node {RAN} .epig-card")).to_have_count(cards)
     assert_tidy(frontend, workflow)
 
 

@@ -19,6 +19,8 @@ SETTINGS = {
     "Comfy.Minimap.Visible": False,
     "Comfy.Notification.ShowVersionUpdates": False,
 }
+# What a node shows of a run, and of the preview, which must never pass for a run's result
+RAN, PREVIEWED = ".epig-result[data-kind=run]", ".epig-result[data-kind=preview]"
 TEMPLATES = sorted(path.stem for path in (ROOT / "workflows").glob("*.json"))
 
 
@@ -152,7 +154,8 @@ class Frontend:
         )
         self.settle()
         self.page.wait_for_function(
-            "() => [...document.querySelectorAll('.epig-readout:not([hidden])')].every((it) => it.textContent)"
+            """() => [...document.querySelectorAll(".epig-readout:not([hidden])")].every((it) => it.textContent)
+                && !document.querySelector(".epig-result[aria-busy=true]")"""
         )
         return {"x": x, "y": y, "width": width, "height": height}
 
@@ -178,13 +181,16 @@ class Frontend:
             values,
         )
 
+    def on_pad(self, valence, arousal):
+        """Where a point of the first pad is in the window."""
+        box = self.page.locator(".epig-field").first.bounding_box()
+        return box["x"] + valence * box["width"], box["y"] + (1 - arousal) * box["height"]
+
     def drag_pad(self, start, end):
         """Drag the mouse between two (valence, arousal) points of the first pad."""
-        box = self.page.locator(".epig-field").first.bounding_box()
-        start, end = ((box["x"] + v * box["width"], box["y"] + (1 - a) * box["height"]) for v, a in (start, end))
-        self.page.mouse.move(*start)
+        self.page.mouse.move(*self.on_pad(*start))
         self.page.mouse.down()
-        self.page.mouse.move(*end, steps=3)
+        self.page.mouse.move(*self.on_pad(*end), steps=3)
         self.page.mouse.up()
         self.settle()  # Also ends the undo step, into which the page folds the next 50 ms.
 
