@@ -15,11 +15,11 @@ from frontend import EMPTY, open_frontend  # noqa: E402
 from server import Comfy  # noqa: E402
 
 EXAMPLES = [
-    ("an old fisherman mending nets on a pier", "70% joy + 30% calm"),
     ("an old fisherman mending nets on a pier", "sadness"),
-    ("oil painting of a lighthouse on a rocky coast", "0.20, 0.72"),
+    ("1girl, solo, red scarf, train station", "70% joy + 30% calm"),
+    ("A lighthouse stands on a rocky coast.", "fear"),
 ]
-WIDTH, HEIGHT, GAP, TITLE = 400, 650, 20, 30
+WIDTH, HEIGHT, GAP, TITLE = 400, 750, 20, 30
 
 # A node runs only if an output needs it, so each gets a preview, which is removed before the picture.
 BUILD = """([examples, width, height, gap]) => examples.forEach(([prompt, emotion], index) => {

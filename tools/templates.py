@@ -114,7 +114,7 @@ def turbo(source: str = "prompt", **values: Any) -> Group:
     return sampling("Sample", [*encoders, sampler(**values), decode()])
 
 
-def emotion_prompt(typed: str, emotion: str = "joy", height: int = 820, **links: str) -> Node:
+def emotion_prompt(typed: str, emotion: str = "joy", height: int = 880, **links: str) -> Node:
     """It stands alone in its column, so that its advanced inputs unfold over nothing."""
     return Node("prompt", "EPIG_EmotionPrompt", (420, height), {"prompt": typed, "emotion": emotion}, links)
 
@@ -151,9 +151,10 @@ def quick_start() -> Template:
     note = about(
         "Quick start",
         "1. Write a prompt.\n"
-        "2. Drag the point to a feeling, or type one in **emotion**: `awe`, `70% joy + 30% calm` or `0.8, 0.3`.\n"
-        "3. Press **Run**.",
-        "The added words are marked on the node. The seed is fixed, so you can compare feelings on one scene.",
+        "2. Drag the point to a feeling, or type one in **emotion**: `cozy`, `70% joy + 30% calm` or `0.8, 0.3`.\n"
+        "3. Click a cue on the node to swap or ban it.\n"
+        "4. Press **Run**.",
+        "The seed is fixed, so you can compare feelings on one scene.",
         CLIP_NOTE,
     )
     prompt = emotion_prompt("an old fisherman mending nets on a pier", "70% joy + 30% calm")
@@ -229,7 +230,7 @@ def reference_mood() -> Template:
         Node("image", "LoadImage", (340, 440), {"image": "example.png"}, title="Reference picture"),
         Node("mood", "EPIG_CLIPAffectScorer", (340, 310), links={"images": "image.IMAGE"}, title="Its mood (EPIG)"),
     ]
-    prompt = emotion_prompt("a kitchen in an old farmhouse", target="mood.emotion", height=540)
+    prompt = emotion_prompt("a kitchen in an old farmhouse", target="mood.emotion", height=640)
     result = results("Picture and scores", [save("reference_mood"), scorer()])
     return Template("image mood prompt", [note, steering("Reference and prompt", reference, [prompt]), turbo(), result])
 
@@ -242,9 +243,9 @@ def strength_strip() -> Template:
         "or lower it to let the feeling change more.",
         "For one picture, unlink **strength** and type a number.",
     )
-    strengths = [
-        Node(f"strength{number}", "PrimitiveFloat", (230, 60), {"value": number / 4}, title="Strength")
-        for number in range(7)
+    strengths = [  # the node shows one decimal
+        Node(f"strength{number}", "PrimitiveFloat", (230, 60), {"value": value}, title="Strength")
+        for number, value in enumerate((0, 0.2, 0.4, 0.6, 0.8, 1, 1.5))
     ]
     items = {f"inputs.input{number}": f"{each.key}.FLOAT" for number, each in enumerate(strengths)}
     links = {"plain": "plain.CONDITIONING", "enriched": "enriched.CONDITIONING", "strength": "strengths.list"}
@@ -270,11 +271,13 @@ def expression_sheet() -> Template:
         "Expression sheet",
         "Describe a character in tags, and list an emotion on each line. One seed renders them all.",
         "A prompt in tags gets tags back. They suit checkpoints trained on booru tags best.",
+        "**channels** is `face`, under the advanced inputs. Empty it, and raise **k**, to direct the pose too.",
         SHEET_NOTE,
     )
     lines = Node("list", "EPIG_EmotionList", (300, 440), {"lines": "joy\nsadness\nanger\nfear\nsurprise\ndisgust"})
     character = "1girl, solo, portrait, short hair, green eyes, red scarf, simple background"
     prompt = emotion_prompt(character, height=620, target="list.targets")
+    prompt = replace(prompt, values=prompt.values | {"channels": "face", "k": 1})
     groups = [note, steering("Emotions and character", [lines], [prompt]), turbo()]
     return Template("list prompt", [*groups, sheet("expression_sheet", "list.labels", columns=3, height=500)])
 

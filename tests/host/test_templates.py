@@ -96,7 +96,7 @@ def test_the_strength_strip_moves_steadily_away_from_its_first_picture(comfy):
     graph["all"] = node("PreviewImage", images=[*ids(graph, "VAEDecode"), 0])
     graph["labels"] = node("PreviewAny", source=inputs(graph, "EPIG_LabelledGrid")["labels"])
     outputs = run(comfy, graph)
-    assert outputs["PreviewAny"]["text"] == [f"strength {quarters / 4:g}" for quarters in range(7)]
+    assert outputs["PreviewAny"]["text"] == [f"strength {value}" for value in (0, 0.2, 0.4, 0.6, 0.8, 1, 1.5)]
     assert [side // 512 for side in picture(comfy, outputs["EPIG_SaveImage"]).size] == [7, 1]
     frames = [picture(comfy, {"images": [image]}) for image in outputs["PreviewImage"]["images"]]
     changes = [difference(frame, frames[0]) for frame in frames]
