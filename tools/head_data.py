@@ -73,7 +73,7 @@ def load_directions(args: argparse.Namespace) -> list[Array]:
     # People rate pictures of either strong valence as arousing, more than they do words.
     by_words = ridge(words, np.column_stack([valence, arousal, valence.abs()]), 1)[0]
 
-    pairs = pd.read_csv(Path(__file__).parent / "data" / "mood_contrasts.csv", encoding="utf-8")
+    pairs = pd.read_csv(Path(__file__).parent / "data" / "scorer" / "mood_contrasts.csv", encoding="utf-8")
     texts = [form.format(subject) for form in (*pairs["low"], *pairs["high"]) for subject in SUBJECTS.split()]
     low, high = _cached(args, "contrasts", lambda: _texts(args, texts)).reshape(2, len(pairs), -1, words.shape[1])
     by_mood = (high - low).mean(axis=1)
