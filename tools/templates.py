@@ -222,13 +222,14 @@ def reference_mood() -> Template:
     note = about(
         "Mood from a picture",
         "Upload a reference. The first scorer measures its valence and arousal, and they become your prompt's target.",
-        "Only the mood carries over; the subject, style and colours do not. "
+        "Its light and colour guide the words too; its subject and style do not. "
         "The second scorer shows how near the result came.",
         CLIP_NOTE,
     )
+    links = {"images": "image.IMAGE", "mask": "image.MASK"}
     reference = [
         Node("image", "LoadImage", (340, 440), {"image": "example.png"}, title="Reference picture"),
-        Node("mood", "EPIG_CLIPAffectScorer", (340, 310), links={"images": "image.IMAGE"}, title="Its mood (EPIG)"),
+        Node("mood", "EPIG_CLIPAffectScorer", (340, 310), links=links, title="Its mood (EPIG)"),
     ]
     prompt = emotion_prompt("a kitchen in an old farmhouse", target="mood.emotion", height=640)
     result = results("Picture and scores", [save("reference_mood"), scorer()])

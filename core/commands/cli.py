@@ -15,6 +15,7 @@ from .streams import Expendable, discard
 COMMANDS = {
     "enrich": "add words to a prompt that steer it towards an emotion",
     "score": "measure the valence and arousal of images",
+    "fit": "fit a scorer to your own ratings of pictures",
     "words": "list the descriptors, or those nearest to an emotion",
     "batch": "render a table of prompts and emotions on a ComfyUI server",
     "benchmark": "run the paper's benchmark on a ComfyUI server",

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from ...errors import EpigError
 from ..emotion import as_target
-from ..scoring.models import DEFAULT_MODEL, MODELS, SCORERS
+from ..scoring.models import MODELS, MODELS_HELP
 from ..scoring.score import stream_scores
+from ..scoring.scorers import DEFAULT_SCORER, SCORERS, SCORERS_HELP, scorer_named
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,20 +18,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--emotion", metavar="TEXT", help="the target, such as joy or '0.8, 0.3'; adds the errors")
     parser.add_argument(
         "--scorer",
-        choices=SCORERS,
-        default=SCORERS[0],
-        help="calibrated (the default) is fitted to people's ratings; paper uses the paper's text anchors",
+        default=DEFAULT_SCORER,
+        metavar=f"{{{','.join(SCORERS)},FILE}}",
+        help=f"default: %(default)s. {SCORERS_HELP} A FILE comes from `epig fit`.",
     )
-    parser.add_argument(
-        "--model", choices=MODELS, default=DEFAULT_MODEL, help="default: %(default)s; ViT-L/14 is slower and better"
-    )
-    parser.add_argument("--device", help="cpu, cuda, cuda:1 or mps (default: cuda if there is one)")
-    parser.add_argument("--weights", metavar="FOLDER", help="where to look for CLIP first (default: ~/.cache/epig)")
+    own_models = ", ".join(f"{scorer.model} for {scorer.name}" for scorer in SCORERS.values())
+    add_model_arguments(parser, f"default: the scorer's own ({own_models})")
     parser.add_argument("--json", action="store_true", help="print one JSON object for each image")
+
+
+def add_model_arguments(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument("--model", choices=MODELS, help=f"{default}. {MODELS_HELP}")
+    parser.add_argument("--device", help="cpu, cuda, cuda:1 or mps (default: cuda if there is one)")
+    parser.add_argument(
+        "--weights", metavar="FOLDER", help="where to look for the model first (default: ~/.cache/epig)"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     target = None if args.emotion is None else as_target(args.emotion)
+    scorer = scorer_named(args.scorer)
+    model = scorer.model_to_use(args.model)
     from tqdm import tqdm
 
     from ..scoring.files import image_files
@@ -52,8 +60,8 @@ def run(args: argparse.Namespace) -> int:
         return 1
     from ..scoring.clip import load_clip
 
-    clip = load_clip(args.model, args.weights, args.device)
-    scores = stream_scores(clip, files, args.prompt, target, args.scorer, skip=report)
+    clip = load_clip(model, args.weights, args.device)
+    scores = stream_scores(clip, files, args.prompt, target, scorer, skip=report)
     columns = ["valence", "arousal"]
     columns += ["valence_error", "arousal_error"] if target else []
     columns += ["clip_score"] if args.prompt and args.prompt.strip() else []

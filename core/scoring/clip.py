@@ -1,12 +1,13 @@
-"""Loading a CLIP model, and embedding pixels and texts with it."""
+"""Loading a backbone, and embedding pixels and texts with it."""
 
-from collections.abc import Sequence
-from functools import cache, cached_property, lru_cache
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from ...errors import EpigError, needs
-from .models import DEFAULT_MODEL, Model, find_weights, model_named
+from .models import DEFAULT_MODEL, Model, model_named
 
 with needs("open_clip_torch"):
     import numpy as np
@@ -16,58 +17,70 @@ with needs("open_clip_torch"):
     from safetensors import SafetensorError
     from safetensors.torch import load_file
 
-from .towers import encode_pixels, encode_tokens
+from .products import fastest_product, float32_product
+from .towers import Tower, image_tower, text_tower
+from .weights import Watcher, find_file
 
 Matrix = NDArray[np.float32]
+Tokenizer = Callable[[list[str]], torch.Tensor]  # to ids of shape (text, token), cut or padded to the model's length
 
-# The paper's anchors: low and high valence, then low and high arousal.
-ANCHORS = (
-    "a very negative sad depressing scene",
-    "a very positive happy joyful scene",
-    "a very low energy calm sleepy scene",
-    "a very intense high energy exciting scene",
-)
-_TEXT_CHARACTERS = 4000  # more than CLIP's 75 tokens can span
-_TEXT_WINDOW = 4096  # texts tokenised and sorted by length at once
-_BATCH_TOKENS = 2048
+_TEXT_CHARACTERS = 4000  # more than a model's tokens can span
+_TEXT_BATCH = 64
+_REMEMBERED_TEXTS = 256
 
 
 class Clip:
-    """A CLIP model. It computes on whichever device `network` has been moved to."""
+    """A backbone. It computes on whichever device `network` has been moved to.
 
-    def __init__(self, model: Model, weights: Path, half: bool = False) -> None:
-        """Map the weights into memory; `half` keeps the large matrices in float16, for a GPU.
+    On a CPU it runs towers.py, which is faster than open_clip there. Elsewhere it runs open_clip's own code.
+    """
 
-        That loses nothing, since OpenAI trained and released those matrices in float16.
-        """
+    def __init__(
+        self, model: Model, folders: Sequence[Path], half: bool = False, watcher: Watcher | None = None
+    ) -> None:
+        """Find the files, in `folders` first, and map the weights into memory. `half` is float16, for a GPU."""
         self.model = model
         self.half = half
-        self.network = _read_network(model, weights)
-        self._last_prompt: tuple[str, Matrix] | None = None
+        self.network = _read_network(model, find_file(model, model.weights, folders, watcher))
+        self._tokenize: Tokenizer = open_clip.tokenize
+        if model.tokenizer:
+            self._tokenize = _read_tokenizer(model, find_file(model, model.tokenizer, folders, watcher))
         if half:
             for name, parameter in self.network.named_parameters():
-                if "resblocks" in name and ".ln_" not in name:
+                if "blocks." in name and parameter.ndim == 2:
                     parameter.data = parameter.data.half()
+        self._towers: dict[tuple[str, bool], Tower] = {}
+        # Batch after batch shares a prompt, and the paper's anchors. This takes a tuple of texts.
+        self.embed_remembered = lru_cache(_REMEMBERED_TEXTS)(self.embed_texts)
 
     @property
     def device(self) -> torch.device:
-        return torch.device(self.network.visual.proj.device)
-
-    def precision(self, exact: bool) -> torch.dtype:
-        """The type of the matrix products: bfloat16 is too coarse for the paper's scorer."""
-        if self.half:
-            return torch.float16
-        if not exact and self.device.type == "cpu" and _native_bfloat16():
-            return torch.bfloat16
-        return torch.float32
+        return torch.device(next(self.network.parameters()).device)
 
     @torch.inference_mode()
-    def embed_pixels(self, pixels: torch.Tensor, exact: bool = True) -> Matrix:
-        """Unit embeddings of 8-bit pixels of shape (n, 224, 224, 3)."""
-        mean = torch.tensor(open_clip.OPENAI_DATASET_MEAN, device=self.device) * 255
-        deviation = torch.tensor(open_clip.OPENAI_DATASET_STD, device=self.device) * 255
-        normalised = pixels.to(self.device).float().sub_(mean).div_(deviation)
-        embeddings = encode_pixels(self.network, normalised, self.precision(exact)).cpu()
+    def embed_pixels(self, pixels: NDArray[np.uint8], exact: bool = True) -> Matrix:
+        """Unit embeddings of RGB bytes of shape (picture, 224, 224, 3). Unless `exact`, a CPU may round more."""
+        mean, deviation = (255 * torch.tensor(each).to(self.device) for each in (self.model.mean, self.model.deviation))
+        normalised = torch.from_numpy(pixels).to(self.device).float().sub_(mean).div_(deviation)
+        return self._encode("image", normalised, exact)
+
+    @torch.inference_mode()
+    def embed_texts(self, texts: Sequence[str], exact: bool = True) -> Matrix:
+        """Unit embeddings of texts, each cut to the tokens that the model reads."""
+        cleaned = [" ".join(text.split())[:_TEXT_CHARACTERS] for text in texts]
+        order = np.argsort([len(text) for text in cleaned])  # a batch of like lengths has little padding
+        batches = []
+        for start in range(0, len(texts), _TEXT_BATCH):
+            tokens = self._tokenize([cleaned[row] for row in order[start : start + _TEXT_BATCH]])
+            batches.append(self._encode("text", tokens.to(self.device), exact))
+        return np.concatenate(batches)[np.argsort(order)]
+
+    def _encode(self, kind: str, inputs: torch.Tensor, exact: bool) -> Matrix:
+        if self.half or self.device.type != "cpu":
+            encoded = self._by_open_clip(kind, inputs)
+        else:
+            encoded = self._tower(kind, exact)(inputs)
+        embeddings = torch.nn.functional.normalize(encoded.float().cpu())
         if not embeddings.isfinite().all():
             raise EpigError(
                 f"CLIP {self.model.name} gave NaN on {self.device}. Use full precision (--fp32-text-enc for "
@@ -75,70 +88,68 @@ class Clip:
             )
         return embeddings.numpy()
 
-    @torch.inference_mode()
-    def embed_texts(self, texts: Sequence[str], exact: bool = True) -> Matrix:
-        """Unit embeddings of texts, each cut to CLIP's 75 tokens."""
-        result = np.empty((len(texts), self.network.text_projection.shape[1]), np.float32)
-        for start in range(0, len(texts), _TEXT_WINDOW):
-            window = texts[start : start + _TEXT_WINDOW]
-            tokens = open_clip.tokenize([" ".join(t.split())[:_TEXT_CHARACTERS] for t in window])
-            lengths, order = (tokens.argmax(dim=1) + 1).sort(descending=True, stable=True)
-            done = 0
-            while done < len(window):
-                rows = order[done : done + _BATCH_TOKENS // int(lengths[done])]
-                batch = tokens[rows].to(self.device)
-                embedded = encode_tokens(self.network, batch, self.precision(exact))
-                result[start + rows.numpy()] = embedded.cpu().numpy()
-                done += len(rows)
-        return result
+    def _by_open_clip(self, kind: str, inputs: torch.Tensor) -> Any:
+        with torch.autocast(self.device.type, torch.float16) if self.half else nullcontext():
+            if kind == "text":
+                return self.network.encode_text(inputs)
+            return self.network.encode_image(inputs.permute(0, 3, 1, 2))
 
-    def embed_prompt(self, prompt: str) -> Matrix:
-        """One text's embedding. The last is remembered, since batch after batch shares a prompt."""
-        last = self._last_prompt
-        if last is None or last[0] != prompt:
-            last = self._last_prompt = (prompt, self.embed_texts([prompt])[0])
-        return last[1]
-
-    @cached_property
-    def anchors(self) -> Matrix:
-        return self.embed_texts(ANCHORS)
+    def _tower(self, kind: str, exact: bool) -> Tower:
+        if (kind, exact) not in self._towers:
+            product = float32_product if exact else fastest_product()
+            tower = text_tower(self.network, product) if kind == "text" else image_tower(self.network.visual, product)
+            self._towers[kind, exact] = tower
+        return self._towers[kind, exact]
 
 
 def load_clip(model: str = DEFAULT_MODEL, folder: str | Path | None = None, device: str | None = None) -> Clip:
     """Return the model, loaded once a process, on `device` (default: CUDA if there is one)."""
-    chosen = model_named(model)
     device = device or ("cuda" if torch.cuda.is_available() else "cpu")
-    return _load(chosen, find_weights(chosen, [Path(folder or "~/.cache/epig").expanduser()]), device)
+    return _load(model_named(model), Path(folder or "~/.cache/epig").expanduser(), device)
 
 
 @lru_cache(maxsize=2)
-def _load(model: Model, weights: Path, device: str) -> Clip:
+def _load(model: Model, folder: Path, device: str) -> Clip:
     try:
         kind = torch.zeros(1, device=device).device.type
     except (RuntimeError, AssertionError, ImportError) as error:
         raise EpigError(f"Cannot compute on the device {device!r}. Use cpu, or a GPU.") from error
-    clip = Clip(model, weights, half=kind != "cpu")
+    clip = Clip(model, [folder], half=kind != "cpu")
     clip.network.to(device)
     return clip
 
 
 def _read_network(model: Model, weights: Path) -> Any:
+    configuration = open_clip.get_model_config(model.architecture)
+    kind = open_clip.CustomTextCLIP if configuration.pop("custom_text", False) else open_clip.CLIP
     with torch.device("meta"):  # no memory, and no random initialisation
-        network = open_clip.CLIP(**open_clip.get_model_config(model.architecture))
-    network.attn_mask = None  # not in the file, and the towers do not use it
-    advice = f"Replace it with the {model.size / 1e6:,.0f} MB file at {model.url}"
+        network = kind(**configuration)
+    if (mask := getattr(network, "attn_mask", None)) is not None:  # the causal one, which is not in the file
+        network.attn_mask = torch.full(mask.shape, -torch.inf).triu(1)
+    advice = f"Replace it with the {model.weights.size / 1e6:,.0f} MB file at {model.url(model.weights)}"
     try:
         network.load_state_dict(load_file(weights), assign=True)
     except (SafetensorError, OSError, RuntimeError) as error:
         raise EpigError(f"{weights} is damaged or is not CLIP {model.name}. {advice}") from error
     network.float().requires_grad_(False).eval()
-    if not abs(float(network.visual.class_embedding.sum()) - model.checksum) < 0.01:
-        raise EpigError(f"{weights} holds other weights than OpenAI's {model.name}. {advice}")
+    parameter, total = model.checksum
+    if not abs(float(network.get_parameter(parameter).sum()) - total) < 0.01:
+        raise EpigError(f"{weights} holds other weights than those of {model.name}. {advice}")
     return network
 
 
-@cache
-def _native_bfloat16() -> bool:
-    # Older releases of torch cannot say, and then float32 is the safe choice.
-    found: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
-    return bool(found.get("avx512_bf16") or found.get("amx_bf16"))
+def _read_tokenizer(model: Model, path: Path) -> Tokenizer:
+    """SigLIP's, as open_clip sets it up, but without the seconds that importing transformers takes."""
+    with needs("tokenizers"):
+        import tokenizers
+    try:
+        tokenizer = tokenizers.Tokenizer.from_file(str(path))
+    except Exception as error:  # it raises nothing narrower
+        raise EpigError(
+            f"{path} is damaged. Delete it, or get it again from the repository {model.repository}."
+        ) from error
+    length = open_clip.get_model_config(model.architecture)["text_cfg"]["context_length"]
+    tokenizer.enable_truncation(length)
+    tokenizer.enable_padding(length=length, pad_id=tokenizer.token_to_id("</s>"))
+    clean = open_clip.tokenizer.get_clean_fn("canonicalize")
+    return lambda texts: torch.tensor([tokenizer.encode(clean(text)).ids for text in texts])

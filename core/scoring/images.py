@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 from torch import Tensor
 
@@ -14,6 +15,8 @@ from ...errors import EpigError
 from .files import RAW, image_files
 
 Picture = Path | Image.Image | Tensor  # a tensor is one image: (row, column, channel)
+Pixels = NDArray[np.uint8]  # RGB bytes: (row, column, 3)
+_BAND = 2**17  # values converted at once, few enough to stay in the processor's cache
 
 
 def pictures(images: Any, skip: Callable[[EpigError], None] | None = None) -> Iterator[Picture]:
@@ -41,7 +44,7 @@ def pictures(images: Any, skip: Callable[[EpigError], None] | None = None) -> It
 def as_rgb(picture: Picture) -> Image.Image:
     """The picture as a viewer shows it: upright, 8-bit RGB, and on white where transparent."""
     if isinstance(picture, Tensor):
-        return Image.fromarray(eight_bit(picture).cpu().numpy())
+        return Image.fromarray(as_pixels(picture))
     try:
         if isinstance(picture, Image.Image):
             return _flatten(picture)
@@ -94,18 +97,54 @@ def _frames(array: Any) -> Iterator[Tensor]:
         yield frame.detach()
 
 
-def eight_bit(image: Tensor) -> Tensor:
-    """RGB bytes. Floats are truncated and NaN is black, as in the file that ComfyUI would save."""
-    if image.dtype != torch.uint8:
-        if image.is_floating_point() or image.dtype == torch.bool:
-            image = image.float().mul(255).nan_to_num_(0)
-        else:
-            image = image.float() / (257 if image.dtype == torch.uint16 else 1)
-        image = image.clamp_(0, 255).to(torch.uint8)
-    if image.shape[2] in (2, 4):
-        alpha = image[..., -1:] / 255
-        image = (image[..., :-1] * alpha + 255 * (1 - alpha)).round_().to(torch.uint8)
-    return image.expand(-1, -1, 3).contiguous()
+def as_pixels(picture: Picture) -> Pixels:
+    """`as_rgb` as an array. Floats are truncated and NaN is black, as in the file that ComfyUI would save."""
+    if not isinstance(picture, Tensor):
+        return np.array(as_rgb(picture))
+    pixels = _bytes(picture.cpu())
+    if pixels.shape[2] in (2, 4):
+        return np.array(_flatten(Image.fromarray(pixels)))
+    return np.ascontiguousarray(pixels) if pixels.shape[2] == 3 else pixels.repeat(3, axis=2)
+
+
+def with_masks(images: Tensor, masks: Tensor) -> Iterator[Tensor]:
+    """Each image of a batch, made transparent where its mask is 1. The masks are ComfyUI's: (mask, row, column)."""
+    masks = masks.reshape(-1, *masks.shape[-2:])
+    if len(masks) not in (1, len(images)):
+        raise EpigError(f"There are {len(images)} images but {len(masks)} masks. Give one mask, or one for each image.")
+    for position, image in enumerate(images):
+        mask = masks[position % len(masks)].cpu().float().nan_to_num(0).clamp(0, 1)
+        # Load Image gives a blank 64 px mask for a picture without transparency.
+        mask = torch.nn.functional.interpolate(mask[None, None], image.shape[:2], mode="bilinear")[0, 0]
+        alpha = (255 * (1 - mask)).round().to(torch.uint8)
+        colours = as_pixels(image[..., :3] if image.shape[2] == 4 and mask.any() else image)
+        yield torch.dstack([torch.from_numpy(colours), alpha])
+
+
+def _bytes(image: Tensor) -> Pixels:
+    if image.dtype == torch.uint8:
+        return image.numpy()
+    if image.dtype == torch.uint16:
+        return np.asarray(image.numpy() // 257, np.uint8)
+    scale = 255 if image.is_floating_point() or image.dtype == torch.bool else 1
+    values = image.float().numpy()
+    result = np.empty(values.shape, np.uint8)
+    rows = max(1, _BAND // values[0].size)
+    for top in range(0, len(values), rows):
+        band = values[top : top + rows] * np.float32(scale)
+        band[np.isnan(band)] = 0
+        result[top : top + rows] = band.clip(0, 255, out=band)
+    return result
+
+
+def _white_level(values: NDArray[np.float32], mode: str) -> int:
+    """A file of floats or 32-bit integers does not state it. Most pixels decide, not a few that overshoot."""
+    if mode.startswith("I;16"):
+        return 65535
+    most = np.percentile(values, 99, method="lower")
+    if most <= 4 if mode == "F" else values.max() <= 1:
+        return 1
+    return 255 if most <= 2 * 255 else 65535
 
 
 def _flatten(image: Image.Image) -> Image.Image:
@@ -116,9 +155,8 @@ def _flatten(image: Image.Image) -> Image.Image:
         image = ImageOps.exif_transpose(image) or image
     if image.mode.startswith(("I", "F")):  # Pillow's own conversion clips these at 255
         values = np.nan_to_num(np.array(image, np.float32), copy=False)
-        peak = 65535 if image.mode.startswith("I;16") else values.max()
-        values *= 255 / (1 if peak <= 1 else 255 if peak <= 255 else 65535)
-        image = Image.fromarray(values.round().clip(0, 255).astype(np.uint8))
+        white = _white_level(values, image.mode)
+        image = Image.fromarray((values.clip(0, white) * (255 / white)).round().astype(np.uint8))
     if image.has_transparency_data:
         layer = image.convert("RGBA")
         image = Image.new("RGB", image.size, "white")

@@ -13,15 +13,12 @@ from .score import Score, aimed_at
 class Pick:
     index: int  # in the batch
     distance: float  # from the target, in the valence–arousal plane
+    combined: float  # distance − clip_weight × CLIPScore; lower is better
     score: Score
 
 
-def pick(
-    scores: Sequence[Score], count: int = 1, clip_weight: float = 1.0, target: Target | None = None
-) -> tuple[Pick, ...]:
-    """The `count` lowest by distance − clip_weight × CLIPScore, best first. `target` overrules the scores' own."""
-    if count < 1:
-        raise EpigError(f"Cannot pick {count} images. Set the count to 1 or more.")
+def rank(scores: Sequence[Score], clip_weight: float = 1.0, target: Target | None = None) -> list[Pick]:
+    """Every image, best first. `target` overrules the scores' own."""
     if not 0 <= clip_weight < math.inf:
         raise EpigError(f"The weight of CLIPScore is {clip_weight}. Give a finite number of 0 or more.")
     picks = []
@@ -29,6 +26,15 @@ def pick(
         each = aimed_at(each, target)
         if each.valence_error is None or each.arousal_error is None:
             raise EpigError("There is no target to pick by. Connect one to the picker or to the scorer.")
-        picks.append(Pick(index, math.hypot(each.valence_error, each.arousal_error), each))
-    picks.sort(key=lambda one: one.distance - clip_weight * (one.score.clip_score or 0))
-    return tuple(picks[:count])
+        distance = math.hypot(each.valence_error, each.arousal_error)
+        picks.append(Pick(index, distance, distance - clip_weight * (each.clip_score or 0), each))
+    return sorted(picks, key=lambda one: one.combined)
+
+
+def pick(
+    scores: Sequence[Score], count: int = 1, clip_weight: float = 1.0, target: Target | None = None
+) -> tuple[Pick, ...]:
+    """The first `count` of `rank`."""
+    if count < 1:
+        raise EpigError(f"Cannot pick {count} images. Set the count to 1 or more.")
+    return tuple(rank(scores, clip_weight, target)[:count])

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from ...errors import EpigError
 from ..emotion import EmotionLike, Target, as_target, axis_error
 from ..look import Look, mean_look
-from .models import DEFAULT_MODEL, check_scorer, model_named
+from .models import DEFAULT_MODEL
+from .scorers import DEFAULT_SCORER, SCORERS, Scorer, ScorerLike, scorer_named
 
 if TYPE_CHECKING:
     from .clip import Clip
@@ -30,19 +31,18 @@ class Score:
     emotion: str | None = None  # the target's label
     target_valence: float | None = None
     target_arousal: float | None = None
-    scorer: str = "calibrated"
+    scorer: str = DEFAULT_SCORER
     model: str = DEFAULT_MODEL
-    # Each scorer's reading, if both were asked for.
-    paper_valence: float | None = None
-    paper_arousal: float | None = None
-    calibrated_valence: float | None = None
-    calibrated_arousal: float | None = None
     look: Look | None = None
+    readings: tuple[tuple[str, float, float], ...] = ()  # (scorer, valence, arousal), if every scorer was asked for
+    number: int | None = None  # on a node: its row in the scorer's table, which counts on through a list of batches
 
     def as_dict(self) -> dict[str, Any]:
-        """The fields that have a value, ready for JSON. The look's four measures stand beside the others."""
+        """The fields that have a value, flat and ready for JSON: `brightness` and `paper_valence` are keys too."""
         values = asdict(self)
         values |= values.pop("look") or {}
+        for scorer, valence, arousal in values.pop("readings"):
+            values |= {f"{scorer}_valence": valence, f"{scorer}_arousal": arousal}
         return {name: value for name, value in values.items() if value is not None}
 
 
@@ -50,8 +50,8 @@ def score(
     images: Any,
     prompt: str | None = None,
     emotion: EmotionLike | None = None,
-    scorer: str = "calibrated",
-    model: str = DEFAULT_MODEL,
+    scorer: ScorerLike = DEFAULT_SCORER,
+    model: str | None = None,
     *,
     device: str | None = None,
     weights: str | Path | None = None,
@@ -60,14 +60,15 @@ def score(
 
     `images` is a path, a folder, a PIL image, an array or tensor with its channels last (floats from 0 to 1, or
     bytes), a batch of those, or any iterable of them. A `prompt` adds CLIPScore, and an `emotion` the errors.
-    `weights` is a folder to look in for CLIP before the hub. An unreadable image raises EpigError.
+    `scorer` is a name or a file from `epig fit`, and `model` a backbone in place of that scorer's own.
+    `weights` is a folder to look in for the backbone before the hub. An unreadable image raises EpigError.
     """
     target = None if emotion is None else as_target(emotion)
-    check_scorer(scorer)
-    model_named(model)
+    chosen = scorer_named(scorer)
+    model = chosen.model_to_use(model)
     from .clip import load_clip
 
-    return tuple(stream_scores(load_clip(model, weights, device), images, prompt, target, scorer))
+    return tuple(stream_scores(load_clip(model, weights, device), images, prompt, target, chosen))
 
 
 def stream_scores(
@@ -75,34 +76,42 @@ def stream_scores(
     images: Any,
     prompt: str | None,
     target: Target | None,
-    scorer: str,
+    scorer: Scorer,
     *,
-    both: bool = False,
+    every_scorer: bool = False,
     skip: Callable[[EpigError], None] | None = None,
 ) -> Iterator[Score]:
-    """Yield each score as its batch is done. `both` adds each scorer's reading; `skip` takes unreadable files."""
+    """Yield each score as its batch is done. `every_scorer` adds the `readings`; `skip` takes unreadable files."""
     from .embed import embed_pictures
     from .images import pictures
-    from .readout import load_head, paper_read_out
 
-    check_scorer(scorer)
+    model = scorer.model_to_use(clip.model.name)
     if not isinstance(prompt, str | None):
         raise EpigError(f"The prompt is a {type(prompt).__name__}. Give one text, which all the images share.")
     prompt = prompt if prompt and prompt.strip() else None
-    text = None if prompt is None else clip.embed_prompt(prompt)
-    exact = both or scorer == "paper"
-    for names, embeddings, looks in embed_pictures(clip, pictures(images, skip), exact, skip):
-        readings = {"calibrated": load_head(clip.model.name).pictures(embeddings).round(DIGITS).tolist()}
-        if exact:
-            readings["paper"] = paper_read_out(embeddings, clip.anchors).round(DIGITS).tolist()
-        for row, name in enumerate(names):
+    text = None if prompt is None else clip.embed_remembered((prompt,))[0]
+    others = list(SCORERS.values()) if every_scorer else []
+    views = {each.view for each in (scorer, *others)}
+    for batch in embed_pictures(clip, pictures(images, skip), views, skip):
+        readings = {
+            each: each.read(clip, batch.embeddings[each.view], batch.looks).round(DIGITS).tolist()
+            for each in {scorer, *others}
+        }
+        matched = batch.embeddings["centre" if scorer.view == "centre" else "frame"]  # with the prompt
+        for row, name in enumerate(batch.names):
             valence, arousal = readings[scorer][row]
-            more: dict[str, Any] = {"look": looks[row]}
-            if text is not None:
-                more.update(prompt=prompt, clip_score=round(float(embeddings[row] @ text), DIGITS))
-            for kind in readings if both else ():
-                more[f"{kind}_valence"], more[f"{kind}_arousal"] = readings[kind][row]
-            yield aimed_at(Score(name, valence, arousal, scorer=scorer, model=clip.model.name, **more), target)
+            measured = Score(
+                name,
+                valence,
+                arousal,
+                clip_score=None if text is None else round(float(matched[row] @ text), DIGITS),
+                prompt=prompt,
+                scorer=scorer.name,
+                model=model,
+                look=batch.looks[row],
+                readings=tuple((each.name, readings[each][row][0], readings[each][row][1]) for each in others),
+            )
+            yield aimed_at(measured, target)
 
 
 def aimed_at(measured: Score, target: Target | None) -> Score:

@@ -1,71 +1,149 @@
-"""Inference through the two towers of an open_clip model, doing no more work than it must.
+"""A model's two towers on a CPU, doing no more work than they must.
 
-It differs from the model's own `forward` in three ways. The last block computes only the token
-that is pooled. Only the blocks' products run in `dtype`: pixels, residuals and layer norms
-stay in float32, which keeps half precision close to the exact result. And float32 products on
-an AVX-512 processor go through oneDNN, which is twice as fast as the default BLAS on AMD's.
+They differ from open_clip's own `forward` in four ways. The matrix products are those of products.py, while
+residuals and layer norms stay in float32. The last block computes only the token that is pooled. Attention in
+bfloat16 is two plain products. And where a text's attention is causal, its padding is cut off first.
 """
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+from .products import MakeProduct, Product, float32_product
+
+Tower = Callable[[Tensor], Tensor]
 _QUICK_GELU = 1.702
 
 
-def encode_pixels(network: Any, pixels: Tensor, dtype: torch.dtype) -> Tensor:
-    """Unit embeddings of normalised pixels, laid out as (image, row, column, channel)."""
-    visual = network.visual
-    kernel = visual.conv1.weight
-    count, patch = len(pixels), kernel.shape[-1]
-    side = pixels.shape[1] // patch
-    patches = pixels.reshape(count, side, patch, side, patch, 3).permute(0, 1, 3, 5, 2, 4)
-    x = _linear(patches.reshape(count, side * side, -1), kernel.flatten(1), None)
-    x = torch.cat([visual.class_embedding.expand(count, 1, -1), x], dim=1)
-    x = _norm(x + visual.positional_embedding, visual.ln_pre)
-    first = torch.zeros(count, dtype=torch.long, device=x.device)
-    x = _transform(x, visual.transformer, first, dtype, causal=False)
-    return functional.normalize(_norm(x, visual.ln_post) @ visual.proj)
+def image_tower(visual: Any, product: MakeProduct) -> Tower:
+    """From normalised pixels (picture, row, column, channel) to embeddings (picture, dimension)."""
+    return _timm_image_tower(visual.trunk, product) if hasattr(visual, "trunk") else _clip_image_tower(visual, product)
 
 
-def encode_tokens(network: Any, tokens: Tensor, dtype: torch.dtype) -> Tensor:
-    """Unit embeddings of token rows. Attention is causal, so the padding is cut off first."""
-    ends = tokens.argmax(dim=1)  # end-of-text has the highest id
-    length = int(ends.max()) + 1
-    x = network.token_embedding.weight[tokens[:, :length]] + network.positional_embedding[:length]
-    x = _transform(x, network.transformer, ends, dtype, causal=True)
-    return functional.normalize(_norm(x, network.ln_final) @ network.text_projection)
+def text_tower(network: Any, product: MakeProduct) -> Tower:
+    """From padded tokens (text, token) to embeddings (text, dimension)."""
+    causal = not hasattr(network, "text")  # CLIP's is; SigLIP's, which is a module of its own, is not
+    text = network if causal else network.text
+    blocks = [_clip_block(layer, product) for layer in text.transformer.resblocks]
+
+    def encode(tokens: Tensor) -> Tensor:
+        # CLIP pools at its end-of-text token, which has the highest id, and SigLIP at the last place.
+        ends = tokens.argmax(dim=1) if causal else torch.full((len(tokens),), tokens.shape[1] - 1)
+        length = int(ends.max()) + 1
+        x = text.token_embedding.weight[tokens[:, :length]] + text.positional_embedding[:length]
+        x = _norm(_transform(x, blocks, ends, causal), text.ln_final)
+        embeddings: Tensor = x @ text.text_projection if causal else text.text_projection(x)
+        return embeddings
+
+    return encode
 
 
-def _transform(x: Tensor, transformer: Any, pooled: Tensor, dtype: torch.dtype, causal: bool) -> Tensor:
-    """Run every block, and return each row's token at the position `pooled`."""
-    count, length, width = x.shape
-    rows = torch.arange(count, device=x.device)
-    for block in transformer.resblocks:
-        attention, mlp = block.attn, block.mlp
-        h = _linear(_norm(x, block.ln_1).to(dtype), attention.in_proj_weight, attention.in_proj_bias)
-        query, key, value = h.view(count, length, 3, attention.num_heads, -1).permute(2, 0, 3, 1, 4)
-        h = functional.scaled_dot_product_attention(query, key, value, is_causal=causal)
-        h = h.transpose(1, 2).reshape(count, length, width)
-        if block is transformer.resblocks[-1]:
-            x, h = x[rows, pooled], h[rows, pooled]
-        x += _linear(h, attention.out_proj.weight, attention.out_proj.bias)
-        # QuickGELU(h) = SiLU(1.702 h) / 1.702, which needs no second tensor of that size.
-        h = _linear(_norm(x, block.ln_2).to(dtype), mlp.c_fc.weight, mlp.c_fc.bias)
-        h = functional.silu(h.mul_(_QUICK_GELU), inplace=True)
-        x.add_(_linear(h, mlp.c_proj.weight, None), alpha=1 / _QUICK_GELU).add_(mlp.c_proj.bias)
+def _clip_image_tower(visual: Any, product: MakeProduct) -> Tower:
+    blocks = [_clip_block(layer, product) for layer in visual.transformer.resblocks]
+
+    def encode(pixels: Tensor) -> Tensor:
+        patches = _embed_patches(pixels, visual.conv1)  # (picture, patch, width)
+        x = torch.cat([visual.class_embedding.expand(len(pixels), 1, -1), patches], dim=1)
+        x = _norm(x + visual.positional_embedding, visual.ln_pre)
+        x = _transform(x, blocks, pooled=torch.zeros(len(pixels), dtype=torch.long))  # (picture, width)
+        return torch.matmul(_norm(x, visual.ln_post), visual.proj)
+
+    return encode
+
+
+def _timm_image_tower(trunk: Any, product: MakeProduct) -> Tower:
+    blocks = [_timm_block(layer, product) for layer in trunk.blocks]
+
+    def encode(pixels: Tensor) -> Tensor:
+        x = _embed_patches(pixels, trunk.patch_embed.proj) + trunk.pos_embed  # (picture, patch, width)
+        pooled: Tensor = trunk.attn_pool(_norm(_transform(x, blocks), trunk.norm))
+        return pooled
+
+    return encode
+
+
+def _embed_patches(pixels: Tensor, convolution: Any) -> Tensor:
+    """A convolution whose stride is its size is one product, of each patch's pixels in a row."""
+    size = convolution.weight.shape[-1]
+    across = pixels.shape[1] // size
+    patches = pixels.reshape(-1, across, size, across, size, 3).permute(0, 1, 3, 5, 2, 4)
+    rows = patches.reshape(len(pixels), across * across, 3 * size * size)
+    return float32_product(convolution.weight.flatten(1), convolution.bias)(rows)
+
+
+@dataclass(frozen=True)
+class _Block:
+    """One transformer layer, under the same names whichever library built it."""
+
+    heads: int
+    attention_norm: Any
+    query_key_value: Product
+    attention_out: Product
+    mlp_norm: Any
+    widen: Product
+    activation: Callable[[Tensor], Tensor]
+    narrow: Product
+
+
+def _clip_block(layer: Any, product: MakeProduct) -> _Block:
+    attention, mlp = layer.attn, layer.mlp
+    return _Block(
+        heads=attention.num_heads,
+        attention_norm=layer.ln_1,
+        query_key_value=product(attention.in_proj_weight, attention.in_proj_bias),
+        attention_out=product(attention.out_proj.weight, attention.out_proj.bias),
+        mlp_norm=layer.ln_2,
+        widen=product(mlp.c_fc.weight, mlp.c_fc.bias),
+        activation=mlp.gelu if isinstance(mlp.gelu, torch.nn.GELU) else _quick_gelu,
+        narrow=product(mlp.c_proj.weight, mlp.c_proj.bias),
+    )
+
+
+def _timm_block(layer: Any, product: MakeProduct) -> _Block:
+    attention, mlp = layer.attn, layer.mlp
+    return _Block(
+        heads=attention.num_heads,
+        attention_norm=layer.norm1,
+        query_key_value=product(attention.qkv.weight, attention.qkv.bias),
+        attention_out=product(attention.proj.weight, attention.proj.bias),
+        mlp_norm=layer.norm2,
+        widen=product(mlp.fc1.weight, mlp.fc1.bias),
+        activation=mlp.act,
+        narrow=product(mlp.fc2.weight, mlp.fc2.bias),
+    )
+
+
+def _transform(x: Tensor, blocks: Sequence[_Block], pooled: Tensor | None = None, causal: bool = False) -> Tensor:
+    """Run every block on (row, token, width). With `pooled`, return only each row's token at that place."""
+    rows = torch.arange(len(x))
+    for block in blocks:
+        attended = _attend(block, _norm(x, block.attention_norm), causal)
+        if pooled is not None and block is blocks[-1]:
+            x, attended = x[rows, pooled], attended[rows, pooled]
+        x += block.attention_out(attended)
+        x += block.narrow(block.activation(block.widen(_norm(x, block.mlp_norm))))
     return x
+
+
+def _attend(block: _Block, x: Tensor, causal: bool) -> Tensor:
+    parts = block.query_key_value(x).unflatten(2, (3, block.heads, -1))
+    query, key, value = parts.permute(2, 0, 3, 1, 4)  # each (row, head, token, width / heads)
+    if query.dtype == torch.bfloat16 and not causal:  # twice as fast as torch's fused attention at these lengths
+        likeness = (query * query.shape[-1] ** -0.5) @ key.contiguous().transpose(2, 3)
+        mixed = likeness.softmax(dim=-1) @ value
+    else:
+        mixed = functional.scaled_dot_product_attention(query, key, value, is_causal=causal)
+    return torch.flatten(mixed.transpose(1, 2), 2)
+
+
+def _quick_gelu(x: Tensor) -> Tensor:
+    """x · sigmoid(1.702 x), in place."""
+    return functional.silu(x.mul_(_QUICK_GELU), inplace=True).mul_(1 / _QUICK_GELU)
 
 
 def _norm(x: Tensor, layer: Any) -> Tensor:
     return functional.layer_norm(x, x.shape[-1:], layer.weight, layer.bias, layer.eps)
-
-
-def _linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    weight, bias = weight.to(x.dtype), None if bias is None else bias.to(x.dtype)
-    if _ONEDNN and x.is_cpu and x.dtype == torch.float32 and torch.backends.mkldnn.enabled:
-        return functional.linear(x.to_mkldnn(), weight, bias).to_dense()
-    return functional.linear(x, weight, bias)

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Any
 from comfy_api.latest import io
 from comfy_execution.graph_utils import ExecutionBlocker
 
-from ..sockets import ScoresSocket, TargetSocket, card
+from ..sockets import ScoresSocket, TargetSocket
 from .lists import check_scored, paired
+from .tables import cell, table_card
 
 if TYPE_CHECKING:
     from ...core.emotion import Target
+    from ...core.scoring.pick import Pick
     from ...core.scoring.score import Score
 
 
@@ -57,13 +59,14 @@ class ImagePicker(io.ComfyNode):
         latents: list[dict[str, Any]] | None = None,
         target: "list[Target] | None" = None,
     ) -> io.NodeOutput:
-        from ...core.scoring.pick import Pick, pick
+        from ...core.scoring.pick import pick, rank
 
         jobs = paired(
             images=images, scores=scores, count=count, clip_weight=clip_weight, latents=latents, target=target
         )
         kept_images, kept_latents, kept_scores = [], [], []
-        chosen: list[Pick] = []
+        chosen: list[int] = []
+        rows: list[list[str]] = []
         for batch, measured, wanted, weight, latent, goal in jobs:
             check_scored(batch, measured)
             picks = pick(measured, wanted, weight, goal)
@@ -71,18 +74,16 @@ class ImagePicker(io.ComfyNode):
             kept_images.append(batch[indices])
             kept_latents.append(_select(latent, indices, batch))
             kept_scores.append(tuple(one.score for one in picks))
-            chosen += picks
-        rows = [
-            [
-                str(one.index),
-                f"{one.distance:.3f}",
-                "" if one.score.clip_score is None else f"{one.score.clip_score:.3f}",
-            ]
-            for one in chosen
-        ]
-        indices = [one.index for one in chosen]
-        shown = card(table={"columns": ["image", "distance", "CLIPScore"], "rows": rows})
-        return io.NodeOutput(kept_images, kept_latents, indices, kept_scores, ui={"indices": indices, **shown})
+            chosen += indices
+            rows += [_row(one, kept=place < wanted) for place, one in enumerate(rank(measured, weight, goal))]
+        shown = table_card(["image", "distance", "CLIPScore", "combined", "kept"], rows)
+        return io.NodeOutput(kept_images, kept_latents, chosen, kept_scores, ui={"indices": chosen, **shown})
+
+
+def _row(candidate: "Pick", kept: bool) -> list[str]:
+    number = candidate.index if candidate.score.number is None else candidate.score.number
+    values = (number, candidate.distance, candidate.score.clip_score, candidate.combined)
+    return [*map(cell, values), "✓" if kept else ""]
 
 
 def _select(latent: dict[str, Any] | None, indices: list[int], images: Any) -> Any:

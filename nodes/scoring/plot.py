@@ -20,7 +20,7 @@ class AffectPlot(io.ComfyNode):
             node_id="EPIG_AffectPlot",
             display_name="Affect Plot (EPIG)",
             category="EPIG",
-            description="Draws the valence–arousal plane, with the target and a thumbnail where each image scored.",
+            description="Draws the valence–arousal plane, with the target, and a dot and a thumbnail for each image.",
             search_aliases=["emotion", "mood", "chart", "scatter", "valence", "arousal"],
             is_input_list=True,
             inputs=[

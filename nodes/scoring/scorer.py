@@ -1,21 +1,27 @@
 """The node that measures the emotion of images."""
 
 import json
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from comfy_api.latest import io
 
-from ...core.scoring.models import DEFAULT_MODEL, MODELS, SCORERS
-from ..sockets import ScoresSocket, TargetSocket, card
+from ...core.scoring.models import DEFAULT_MODEL, MODELS, MODELS_HELP
+from ...core.scoring.scorers import DEFAULT_SCORER, SCORERS, SCORERS_HELP, scorer_named
+from .. import files
+from ..sockets import ScoresSocket, TargetSocket
 from .lists import paired
 from .managed import Progress, managed_clip
+from .tables import cell, table_card
 
 if TYPE_CHECKING:
     from ...core.emotion import Target
     from ...core.scoring.score import Score
 
 _HEADINGS = {
-    "image": "image",
+    "number": "image",
     "prompt": "prompt",
     "emotion": "target",
     "valence": "valence",
@@ -24,7 +30,6 @@ _HEADINGS = {
     "arousal_error": "A error",
     "clip_score": "CLIPScore",
 }
-_MOST_ROWS = 200
 
 
 class CLIPAffectScorer(io.ComfyNode):
@@ -42,32 +47,41 @@ class CLIPAffectScorer(io.ComfyNode):
                 io.Image.Input("images", tooltip="The images to measure, of any size."),
                 io.Combo.Input(
                     "scorer",
-                    options=list(SCORERS),
-                    default=SCORERS[0],
-                    tooltip="calibrated is fitted to people's ratings. paper is the paper's two-anchor scorer.",
+                    options=[*SCORERS, *(name for name in files.choices([".json"]) if name != files.BUILT_IN)],
+                    default=DEFAULT_SCORER,
+                    tooltip=f"{SCORERS_HELP} A .json file in models/epig is a scorer fitted to your own ratings.",
                 ),
                 io.Combo.Input(
                     "model",
                     options=list(MODELS),
                     default=DEFAULT_MODEL,
                     advanced=True,
-                    tooltip="Downloaded on first use. ViT-B/32 is 605 MB. ViT-L/14 is 1.7 GB, slower and better.",
+                    tooltip=f"Downloaded on first use. {MODELS_HELP}",
                 ),
                 TargetSocket.Input("target", optional=True, tooltip="The emotion aimed at. Adds the errors."),
                 io.String.Input(
                     "prompt", optional=True, force_input=True, tooltip="The prompt before enrichment. Adds CLIPScore."
                 ),
+                io.Mask.Input(
+                    "mask", optional=True, tooltip="Load Image's mask, so that transparent areas are scored as white."
+                ),
             ],
             outputs=[
                 ScoresSocket.Output("scores", is_output_list=True, tooltip="Every image's score, to pick or plot by."),
                 TargetSocket.Output(
-                    "emotion", is_output_list=True, tooltip="The batch's mean emotion, as a target for other prompts."
+                    "emotion",
+                    is_output_list=True,
+                    tooltip="The batch's mean emotion and look, as a target for prompts.",
                 ),
                 io.Float.Output("valence", is_output_list=True, tooltip="The batch's mean: 0 unpleasant, 1 pleasant."),
                 io.Float.Output("arousal", is_output_list=True, tooltip="The batch's mean: 0 calm, 1 intense."),
                 io.String.Output("json", is_output_list=True, tooltip="The batch's scores as JSON, an object each."),
             ],
         )
+
+    @classmethod
+    def fingerprint_inputs(cls, scorer: Sequence[str | None] = (), **_: Any) -> str:
+        return " ".join(files.fingerprint(name) for name in scorer if name not in SCORERS)
 
     @classmethod
     def execute(
@@ -77,15 +91,18 @@ class CLIPAffectScorer(io.ComfyNode):
         model: list[str],
         target: "list[Target] | None" = None,
         prompt: list[str] | None = None,
+        mask: list[Any] | None = None,
     ) -> io.NodeOutput:
         from ...core.scoring.score import measured_emotion, stream_scores
 
-        jobs = paired(images=images, scorer=scorer, model=model, target=target, prompt=prompt)
-        progress = Progress(sum(len(job[0]) for job in jobs))
-        batches = [
-            tuple(progress.over(stream_scores(managed_clip(name), batch, text, goal, kind, both=True)))
-            for batch, kind, name, goal, text in jobs
-        ]
+        scorers = [scorer_named(name if name in SCORERS else files.resolve(name)) for name in scorer]
+        jobs = paired(images=images, scorer=scorers, model=model, target=target, prompt=prompt, mask=mask)
+        progress, numbers = Progress(sum(len(job[0]) for job in jobs)), count()
+        batches = []
+        for batch, chosen, backbone, goal, text, masks in jobs:
+            clip = managed_clip(chosen.model_to_use(backbone))
+            scores = stream_scores(clip, _masked(batch, masks), text, goal, chosen, every_scorer=True)
+            batches.append(tuple(replace(each, number=next(numbers)) for each in progress.over(scores)))
         emotions = [measured_emotion(scores) for scores in batches]
         every = [each for scores in batches for each in scores]
         records = [each.as_dict() | {"batch": number} for number, scores in enumerate(batches) for each in scores]
@@ -99,22 +116,19 @@ class CLIPAffectScorer(io.ComfyNode):
         )
 
 
+def _masked(images: Any, masks: Any) -> Any:
+    from ...core.scoring.images import with_masks
+
+    return images if masks is None else with_masks(images, masks)
+
+
 def _card(scores: "list[Score]") -> dict[str, list[Any]]:
     """A table of the scores. A prompt or target that all of them share is said once, or not at all."""
     values = {name: [getattr(each, name) for each in scores] for name in _HEADINGS}
-    values["image"] = list(range(len(scores)))
     shared = {name for name in ("prompt", "emotion") if len(set(values[name])) == 1}
     columns = [name for name in _HEADINGS if name not in shared and any(v is not None for v in values[name])]
-    rows = [[_cell(values[name][row]) for name in columns] for row in range(min(len(scores), _MOST_ROWS))]
-    return card(
-        rows=[["target", scores[0].emotion]] if "emotion" in shared and scores[0].emotion else [],
-        table={"columns": [_HEADINGS[name] for name in columns], "rows": rows},
-        notes=[f"The first {_MOST_ROWS} of {len(scores)} images are shown."] if len(scores) > _MOST_ROWS else [],
+    return table_card(
+        [_HEADINGS[name] for name in columns],
+        [[cell(getattr(each, name)) for name in columns] for each in scores],
+        above=[["target", scores[0].emotion]] if "emotion" in shared and scores[0].emotion else [],
     )
-
-
-def _cell(value: float | str | None) -> str:
-    if isinstance(value, float):
-        return f"{value:.3f}"
-    text = "" if value is None else str(value)
-    return text if len(text) <= 40 else text[:39] + "…"

@@ -2,6 +2,8 @@ import numpy as np
 import open_clip
 import pytest
 import torch
+from epig.core.scoring.heads import Linear, shipped_heads
+from epig.core.scoring.personal import EMBEDDING, Personal, write_scorer
 from matplotlib import cbook
 from PIL import Image, ImageEnhance, ImageFilter
 
@@ -28,6 +30,18 @@ def photos(photo):
         Image.fromarray(noise),
         Image.new("RGB", (224, 224), "orange"),
     ]
+
+
+@pytest.fixture(scope="session")
+def write_constant_scorer():
+    """Writes a scorer file for ViT-B/32 that puts every picture at one place."""
+
+    def write(path, place):
+        taste = Linear(np.zeros((2, EMBEDDING.start + 512)), np.array(place))
+        write_scorer(path, Personal(shipped_heads("ViT-B/32"), taste), "ViT-B/32")
+        return path
+
+    return write
 
 
 @pytest.fixture(scope="session")

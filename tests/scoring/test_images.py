@@ -5,19 +5,18 @@ import open_clip
 import pytest
 import torch
 from epig import EpigError
-from epig.core.scoring.images import as_rgb, eight_bit, pictures
-from epig.core.scoring.resize import clip_pixels, resize_tensor
+from epig.core.scoring.images import as_pixels, as_rgb, pictures, with_masks
+from epig.core.scoring.resize import central_square, whole_frame
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-CPU = torch.device("cpu")
 PREPROCESS = open_clip.image_transform(224, is_train=False, mean=(0, 0, 0), std=(1, 1, 1))
 
 
 def seen(source):
     (picture,) = pictures(source)
-    return clip_pixels(picture, CPU).numpy().astype(int)
+    return central_square(as_pixels(picture)).astype(int)
 
 
 @settings(max_examples=20)
@@ -25,16 +24,19 @@ def seen(source):
 @example(1, 1)
 @example(224, 225)
 @example(1024, 1024)
-def test_both_resizes_give_open_clips_very_pixels(height, width):
+def test_the_centre_has_open_clips_very_pixels(height, width):
     pixels = np.random.default_rng(0).integers(0, 256, (height, width, 3), dtype=np.uint8)
     expected = (PREPROCESS(Image.fromarray(pixels)) * 255).round().permute(1, 2, 0).numpy()
     assert np.array_equal(seen(pixels), expected)
-    assert np.array_equal(resize_tensor(torch.from_numpy(pixels)), expected)
 
 
-def test_the_gpus_resize_stays_on_the_device():
-    square = clip_pixels(torch.zeros(300, 500, 4), torch.device("meta"))
-    assert (square.device.type, square.shape, square.dtype) == ("meta", (224, 224, 3), torch.uint8)
+@settings(max_examples=20)
+@given(st.integers(1, 900), st.integers(1, 900))
+@example(1, 100_000)
+def test_the_frame_is_all_of_the_picture(height, width):
+    image = Image.radial_gradient("L").convert("RGB").crop((0, 0, 200, 150)).resize((width, height))
+    expected = np.array(image.resize((224, 224), Image.Resampling.BICUBIC), int)
+    assert abs(whole_frame(as_pixels(image)) - expected).max() <= 2
 
 
 @pytest.mark.parametrize("turn", [(0, 1, 2), (1, 0, 2)])
@@ -44,12 +46,11 @@ def test_a_strip_gives_its_middle(turn):
     strip[:, 499_990:500_010] = (200, 100, 50)
     strip = strip.transpose(turn)
     assert (seen(strip) == (200, 100, 50)).all()
-    assert (resize_tensor(torch.from_numpy(strip)).numpy() == (200, 100, 50)).all()
 
 
 def test_every_byte_survives_being_a_float():
     levels = torch.arange(256, dtype=torch.uint8).reshape(16, 16, 1).expand(-1, -1, 3)
-    assert eight_bit(levels / 255).equal(levels)
+    assert np.array_equal(as_pixels(levels / 255), levels)
 
 
 @pytest.mark.parametrize(
@@ -70,6 +71,27 @@ def test_deep_greys_are_scaled_and_not_clipped(photo, tmp_path, kind, peak, suff
     deep = (grey * (peak / 255)).astype(kind)
     Image.fromarray(deep).save(path := tmp_path / f"a.{suffix}")
     assert np.array_equal(seen(path), seen(grey))
+
+
+@pytest.mark.parametrize("peak", [1, 255])
+@pytest.mark.parametrize("overshoot", [1.01, 40, np.inf])
+def test_one_float_pixel_past_white_does_not_darken_a_tiff(photo, tmp_path, peak, overshoot):
+    grey = np.array(photo.convert("L"))
+    grey[0, 0] = 255
+    deep = (grey * (peak / 255)).astype("f4")
+    deep[0, 0] *= overshoot
+    Image.fromarray(deep).save(path := tmp_path / "a.tif")
+    assert np.array_equal(as_pixels(path)[..., 0], grey)
+
+
+def test_a_mask_turns_its_area_white_whatever_its_size():
+    images, mask = torch.zeros(2, 4, 6, 3), torch.zeros(1, 4, 6)
+    mask[..., :3] = 1
+    for masked in with_masks(images, mask):
+        assert (as_pixels(masked)[:, :3] == 255).all() and (as_pixels(masked)[:, 3:] == 0).all()
+    assert all((as_pixels(each) == 0).all() for each in with_masks(images, torch.zeros(1, 64, 64)))
+    with pytest.raises(EpigError, match="2 images but 3 masks"):
+        list(with_masks(images, torch.zeros(3, 4, 6)))
 
 
 def test_arrays_of_any_kind_read_alike(photo):
@@ -101,6 +123,17 @@ def test_a_folder_gives_its_visible_images_in_natural_order(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert [path.name for path in pictures(tmp_path)] == ["a9.JPG", "a10.png", "c.webp"]
+
+
+def test_linked_folders_are_searched_once_and_loops_end(tmp_path):
+    for name in ("renders/own/a.png", "elsewhere/b.png"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    links = {"renders/far": "elsewhere", "renders/far again": "elsewhere", "renders/near": "renders/own"}
+    for link, target in (links | {"elsewhere/back": "renders", "renders/up": "."}).items():
+        (tmp_path / link).symlink_to(tmp_path / target, target_is_directory=True)
+    found = [path.relative_to(tmp_path).as_posix() for path in pictures(tmp_path / "renders")]
+    assert found == ["renders/far/b.png", "renders/own/a.png"]
 
 
 @pytest.mark.parametrize("name", ["a.HEIC", "a.jxl", "a.nef"])

@@ -1,4 +1,5 @@
 import math
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from epig import EpigError, Score, Target
 from epig.core.scoring import sheet
 from epig.core.scoring.pick import pick
 from epig.core.scoring.plot import plot_plane
+from epig.core.scoring.plot_layout import place_thumbnails, zoom
 from epig.core.scoring.score import aimed_at
 from hypothesis import given
 from hypothesis import strategies as st
@@ -40,15 +42,33 @@ def test_picking_needs_a_target_and_sound_settings():
             pick([Score(0, 0.5, 0.5)], **settings)
 
 
-def test_thumbnails_lie_where_they_scored():
+def test_thumbnails_lie_near_where_they_scored():
     images = [Image.new("RGB", size, colour) for size, colour in (((64, 64), RED), ((1, 1), GREEN), ((90, 30), BLUE))]
     places = [(0, 0), (1, 1), (0.25, 0.75)]
     target = Target(0.6, 0.3, label=r"$\broken{$ <b>")
     plot = plot_plane(images, [aimed_at(Score(i, *place), target) for i, place in enumerate(places)], 600)
     low, high, between = (np.array(centre(plot, colour)) for colour in (RED, GREEN, BLUE))
     assert plot.size == (600, 600)
-    assert low[0] < 0.2 < 0.8 < high[0] and high[1] < 0.2 < 0.8 < low[1]
-    assert (between - low) / (high - low) == pytest.approx(places[2], abs=0.02)
+    assert low[0] < between[0] < 0.5 < 0.7 < high[0] and max(high[1], between[1]) < 0.5 < 0.7 < low[1]
+
+
+@given(st.lists(st.tuples(UNIT, UNIT), min_size=1, max_size=30), st.lists(st.tuples(UNIT, UNIT), max_size=3))
+def test_the_window_holds_every_dot_and_thumbnails_never_overlap(dots, targets):
+    window = zoom(dots, targets)
+    places, side = place_thumbnails(dots, targets, window)
+    assert abs(np.subtract(dots, window.centre)).max() < window.side / 2
+    assert abs(np.subtract(places, window.centre)).max() + side / 2 < window.side / 2
+    assert all(abs(np.subtract(a, b)).max() > side for a, b in combinations(places, 2))
+
+
+def test_eight_near_equal_pictures_are_all_shown_whole_and_their_dots_spread_out():
+    colours = [(30 * i, 255 - 30 * i, 7) for i in range(8)]
+    dots = [(0.6 + i / 500, 0.4 + i % 3 / 300) for i in range(8)]
+    scores = [aimed_at(Score(i, *dot), Target(0.2, 0.8)) for i, dot in enumerate(dots)]
+    plot = np.array(plot_plane([Image.new("RGB", (64, 64), colour) for colour in colours], scores, 512))
+    areas = [(plot == colour).all(axis=2).sum() for colour in colours]
+    assert min(areas) > 0.9 * max(areas) > 40 * 40
+    assert zoom(dots, [(0.2, 0.8)]).side < 0.1
 
 
 def test_a_sheet_is_filled_row_by_row_with_labels_under_their_pictures():

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import threading
 import weakref
 
 import epig
@@ -9,10 +10,12 @@ import numpy as np
 import pytest
 import torch
 from epig.core.commands.cli import main
-from epig.core.scoring import models, readout, towers
+from epig.core.scoring import models, products
 from epig.core.scoring.clip import Clip, load_clip
+from epig.core.scoring.heads import Calibrated, Linear, heads_path, shipped_heads
 from epig.core.scoring.score import stream_scores
-from PIL import Image
+from epig.core.scoring.scorers import SCORERS
+from PIL import Image, ImageDraw
 
 PROMPT = "a portrait of a naval officer"
 LONG = "a quiet harbour at dawn where old boats rock gently " * 15
@@ -23,14 +26,17 @@ B32 = models.MODELS["ViT-B/32"]
 def expected(plain, photos):
     embed_images, embed_texts = plain
     images = embed_images(photos)
+    frames = embed_images([each.resize((224, 224), Image.Resampling.BICUBIC) for each in photos]).numpy()
+    text, heads = embed_texts([PROMPT])[0].numpy(), shipped_heads("ViT-B/32")
     axes = [
         ["a very negative sad depressing scene", "a very positive happy joyful scene"],
         ["a very low energy calm sleepy scene", "a very intense high energy exciting scene"],
     ]
     return {
         "paper": np.stack([(100 * images @ embed_texts(pair).T).softmax(1)[:, 1] for pair in axes], 1),
-        "calibrated": readout.load_head().pictures(images),
-        "clip_score": (images @ embed_texts([PROMPT])[0]).numpy(),
+        "calibrated": heads.calibrated((frames + images.numpy()) / 2),
+        "expressed": heads.expressed(frames),
+        "clip_score": {"paper": images.numpy() @ text, "calibrated": frames @ text, "expressed": frames @ text},
     }
 
 
@@ -43,38 +49,65 @@ def tensor(image):
 
 
 @pytest.mark.parametrize("convert", [Image.Image.copy, tensor])
-@pytest.mark.parametrize(("scorer", "tolerance"), [("paper", 0.001), ("calibrated", 0.02)])
+@pytest.mark.parametrize(("scorer", "tolerance"), [("paper", 0.001), ("calibrated", 0.02), ("expressed", 0.02)])
 def test_scores_equal_plain_open_clip(photos, expected, scorer, tolerance, convert):
     scores = epig.score([convert(each) for each in photos], PROMPT, "70% joy + 30% calm", scorer)
     assert plane(scores) == pytest.approx(expected[scorer], abs=tolerance)
-    assert [each.clip_score for each in scores] == pytest.approx(expected["clip_score"], abs=0.005)
+    assert [each.clip_score for each in scores] == pytest.approx(expected["clip_score"][scorer], abs=0.005)
     errors = [(each.valence_error, each.arousal_error) for each in scores]
     assert errors == pytest.approx(abs(plane(scores) - (0.805, 0.585)), abs=1e-4)
     assert [each.image for each in scores] == list(range(len(photos)))
 
 
-def test_both_readings_are_exact_whichever_scorer_is_chosen(photos, expected):
-    scores = list(stream_scores(load_clip(), photos[:3], None, None, "calibrated", both=True))
-    for kind in ("paper", "calibrated"):
-        readings = [(getattr(each, f"{kind}_valence"), getattr(each, f"{kind}_arousal")) for each in scores]
-        assert readings == pytest.approx(expected[kind][:3], abs=0.001)
+def test_every_scorer_reads_alike_whichever_is_chosen(photos, expected):
+    scores = list(stream_scores(load_clip(), photos[:3], None, None, SCORERS["calibrated"], every_scorer=True))
+    for name, tolerance in (("paper", 0.001), ("calibrated", 0.02), ("expressed", 0.02)):
+        readings = [[each.as_dict()[f"{name}_{axis}"] for axis in ("valence", "arousal")] for each in scores]
+        assert np.array(readings) == pytest.approx(expected[name][:3], abs=tolerance)
+
+
+def test_every_scorer_but_the_papers_sees_the_ends_of_a_wide_picture():
+    lake = Image.new("RGB", (896, 512), "skyblue")
+    ImageDraw.Draw(lake).rectangle((0, 280, 896, 512), "steelblue")
+    burning, random = lake.copy(), np.random.default_rng(0)
+    for x, y in random.integers(0, (150, 512), (400, 2)):
+        for left in (x, 866 - x):
+            flame = [(left, y), (left + 30, y), (left + 15, y - 90)]
+            ImageDraw.Draw(burning).polygon(flame, (255, int(random.integers(200)), 0))
+    before, after = ({name: plane(epig.score(each, scorer=name))[0] for name in SCORERS} for each in (lake, burning))
+    assert after["paper"] == pytest.approx(before["paper"])
+    assert all(np.linalg.norm(after[name] - before[name]) > 0.03 for name in ("expressed", "calibrated"))
+
+
+def test_only_the_calling_thread_touches_the_device(photo):
+    threads = set()
+
+    class OnDevice(torch.Tensor):
+        @classmethod
+        def __torch_function__(cls, function, types, args=(), kwargs=None):
+            threads.add(threading.current_thread())
+            result = super().__torch_function__(function, types, args, kwargs)
+            return result.as_subclass(torch.Tensor) if function is torch.Tensor.cpu else result
+
+    assert len(epig.score(tensor(photo.reduce(8)).expand(3, -1, -1, -1).as_subclass(OnDevice))) == 3
+    assert threads == {threading.current_thread()}
 
 
 def test_the_half_precision_used_on_a_gpu_agrees(photos, expected):
-    clip = Clip(B32, models.find_weights(B32, []), half=True)
-    assert clip.precision(exact=True) == torch.float16
-    scores = stream_scores(clip, photos[:2], None, None, "paper")
+    clip = Clip(B32, [], half=True)
+    assert clip.network.visual.transformer.resblocks[0].mlp.c_fc.weight.dtype == torch.float16
+    scores = stream_scores(clip, photos[:2], None, None, SCORERS["paper"])
     assert plane(scores) == pytest.approx(expected["paper"][:2], abs=0.01)
 
 
 def test_processors_without_onednn_agree(photos, expected, monkeypatch):
-    monkeypatch.setattr(towers, "_ONEDNN", False)
+    monkeypatch.setattr(products, "_ONEDNN", False)
     assert plane(epig.score(photos[0], scorer="paper")) == pytest.approx(expected["paper"][:1], abs=0.001)
 
 
 def test_texts_of_any_length_equal_plain_open_clip(plain):
     texts = ["a cat", LONG, "", "雨の中の猫 🌧", "(a tall knight:1.3),\n dusk!"]
-    assert load_clip("ViT-B/32").embed_texts(texts, True) == pytest.approx(plain[1](texts).numpy(), abs=1e-4)
+    assert load_clip().embed_texts(texts) == pytest.approx(plain[1](texts).numpy(), abs=1e-4)
 
 
 def test_a_long_prompt_is_truncated(photo):
@@ -82,19 +115,21 @@ def test_a_long_prompt_is_truncated(photo):
     assert scores[0] == scores[1] > 0
 
 
-@pytest.mark.parametrize(("model", "width"), [("ViT-B/32", 512), ("ViT-L/14", 768)])
-def test_each_model_has_a_small_head_with_its_credit(model, width):
-    path = readout.head_path(model)
-    assert path.stat().st_size < 20_000
+@pytest.mark.parametrize("model", models.MODELS)
+def test_each_model_has_small_heads_with_their_credit(model):
+    path, heads = heads_path(model), shipped_heads(model)
+    assert path.stat().st_size < 200_000
     assert "OASIS" in json.loads(path.read_text(encoding="utf-8"))["credit"]
-    assert np.isfinite(readout.load_head(model).pictures(np.eye(width))).all()
+    for head in (heads.expressed, heads.calibrated):
+        scores = head(np.eye(models.MODELS[model].width))
+        assert scores.shape[1] == 2 and 0 <= scores.min() < scores.max() <= 1
 
 
-def test_arousal_bends_upward_on_both_sides_of_neutral_for_pictures_only():
-    head = readout.Head(np.eye(2), np.zeros(2), 0.5, 0.4, np.zeros(2), 0.1)
+def test_arousal_bends_upward_on_both_sides_of_neutral():
+    off_neutral, expected = Linear(np.array([[0.4, 0]]), np.array([-0.2])), Linear(np.zeros((1, 2)), np.array([0.04]))
+    head = Calibrated(Linear(np.eye(2), np.zeros(2)), off_neutral, expected)
     embeddings = np.array([(0.1, 0.5), (0.5, 0.5), (0.9, 0.5), (1.5, 0.9)])
-    assert head.pictures(embeddings) == pytest.approx(np.array([(0.1, 0.62), (0.5, 0.46), (0.9, 0.62), (1, 1)]))
-    assert head.linear(embeddings) == pytest.approx(embeddings)
+    assert head(embeddings) == pytest.approx(np.array([(0.1, 0.62), (0.5, 0.46), (0.9, 0.62), (1, 1)]))
 
 
 def test_scores_are_frozen_and_leave_out_what_was_not_asked_for(photo):
@@ -128,7 +163,7 @@ def test_a_long_stream_is_not_held_in_memory(monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"scorer": "best"}, "calibrated or paper"),
+        ({"scorer": "best"}, "expressed or calibrated or paper, or a scorer file"),
         ({"model": "ViT-H"}, "ViT-B/32 or ViT-L/14"),
         ({"emotion": "sadnes"}, "Did you mean 'sadness'"),
         ({"prompt": ["a", "b"]}, "Give one text"),
@@ -141,20 +176,12 @@ def test_bad_arguments_are_named(photo, arguments, message):
 
 
 def test_damaged_and_foreign_weights_are_refused(tmp_path):
-    (tmp_path / "cut").write_bytes(b"<html>")
-    with pytest.raises(epig.EpigError, match=r"cut is damaged.*605 MB"):
-        Clip(B32, tmp_path / "cut")
+    (tmp_path / B32.repository).mkdir()
+    (tmp_path / B32.repository / B32.weights.name).write_bytes(b"<html>")
+    with pytest.raises(epig.EpigError, match=r"safetensors is damaged.*605 MB"):
+        Clip(B32, [tmp_path])
     with pytest.raises(epig.EpigError, match="other weights"):
-        Clip(dataclasses.replace(B32, checksum=1), models.find_weights(B32, []))
-
-
-def test_cached_weights_need_no_network_and_a_download_is_announced(monkeypatch, caplog):
-    cached, calls = models.find_weights(B32, []), []
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *names: calls.append(names) or cached)
-    assert (models.find_weights(B32, []), calls) == (cached, [])
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *names: None)
-    assert models.find_weights(B32, []) == cached
-    assert "605 MB" in caplog.text
+        Clip(dataclasses.replace(B32, checksum=(B32.checksum[0], 1)), [])
 
 
 def test_the_command_names_unreadable_images_and_scores_the_rest(photo, tmp_path, capsys):

@@ -1,19 +1,26 @@
 """The scoring nodes on a real ComfyUI server."""
 
+import asyncio
 import io
 import json
+import threading
 import time
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import aiohttp
 import epig
 import numpy as np
 import pytest
 import torch
-from epig.core.scoring.models import MODELS, find_weights
+from epig.core.scoring.models import MODELS
+from epig.core.scoring.weights import find_file
 from PIL import Image
 from server import Comfy, ComfyError
 
 PROMPTS = ["a cat on a couch", "a beach at sunset", "a child in a park"]
 EMOTIONS = ["joy", "calm", "sadness", "anxiety"]
+B32 = MODELS["ViT-B/32"]
 
 
 def node(kind, **inputs):
@@ -21,7 +28,7 @@ def node(kind, **inputs):
 
 
 def scorer(images, **inputs):
-    return node("EPIG_CLIPAffectScorer", images=images, **{"scorer": "calibrated", "model": "ViT-B/32"} | inputs)
+    return node("EPIG_CLIPAffectScorer", images=images, **{"scorer": "expressed", "model": "ViT-B/32"} | inputs)
 
 
 def blank(colour=0, count=1):
@@ -107,6 +114,7 @@ def test_a_repeated_request_has_its_scores_and_samples_nothing_again(comfy, clie
     (mood,), (score,) = (first["outputs"][name]["scores"] for name in ("mood", "score"))
     assert (score["target_valence"], score["target_arousal"]) == (mood["valence"], mood["arousal"])
     assert {"paper_valence", "paper_arousal", "calibrated_valence", "calibrated_arousal"} <= set(score)
+    assert (score["expressed_valence"], score["expressed_arousal"]) == (score["valence"], score["arousal"])
     assert second["outputs"]["mood"]["scores"] == [mood] and second["outputs"]["score"]["scores"] == [score]
     assert "sample" in dict(second["status"]["messages"])["execution_cached"]["nodes"]
     assert strict(comfy.request(f"/history/{second['prompt'][1]}"))
@@ -132,11 +140,55 @@ def test_the_picker_keeps_the_nearest_images_with_their_latents(comfy):
     assert outputs["indices"]["text"] == [str(index) for index in best]
     assert np.array_equal(picked, every[best]) and abs(again - picked).max() <= 1
     assert plot.shape == (1, 256, 256, 3)
+    rows = outputs["pick"]["epig"][0]["table"]["rows"]
+    assert [int(row[0]) for row in rows] == np.argsort(distances, kind="stable").tolist()
+    assert [float(row[1]) for row in rows] == pytest.approx(sorted(distances), abs=0.001)
+    assert [row[-1] for row in rows] == ["✓", "✓", "", ""]
 
     del graph["pick"]["inputs"]["latents"]
     graph["plot"]["inputs"]["scores"] = ["score", 0]
     with pytest.raises(ComfyError, match="2 images but 4 scores"):
         comfy.run(graph | {"show": node("PreviewImage", images=["plot", 0])})
+
+
+def test_the_picker_numbers_a_list_of_batches_as_the_scorer_does(comfy):
+    graph = {"a": blank(0x112233, 2), "b": blank(0xFFAA00, 3), "images": listed("a", "b")}
+    graph["joy"] = node("EPIG_EmotionPad", emotion="joy")
+    graph["score"] = scorer(["images", 0], target=["joy", 0], prompt="a lake")
+    graph["pick"] = node("EPIG_ImagePicker", images=["images", 0], scores=["score", 0], count=1, clip_weight=2)
+    outputs = comfy.run(graph | {"show": node("PreviewImage", images=["pick", 0])})["outputs"]
+    scored, picked = (outputs[name]["epig"][0]["table"]["rows"] for name in ("score", "pick"))
+    assert [row[0] for row in scored] == sorted(row[0] for row in picked) == list("01234")
+    for number, distance, clip_score, combined, _ in picked:
+        assert clip_score == scored[int(number)][-1]
+        assert float(combined) == pytest.approx(float(distance) - 2 * float(clip_score), abs=0.002)
+
+
+def test_load_images_mask_puts_a_transparent_picture_on_white(comfy, photo):
+    pixels = np.array(photo.resize((224, 224)).convert("RGBA"))
+    pixels[:, :150] = 0
+    Image.fromarray(pixels).save(path := comfy.base / "input" / "cut out.png")
+    graph = {"image": node("LoadImage", image=path.name), "plain": scorer(["image", 0])}
+    outputs = comfy.run(graph | {"masked": scorer(["image", 0], mask=["image", 1])})["outputs"]
+    (plain,), (masked,), (expected,) = outputs["plain"]["scores"], outputs["masked"]["scores"], epig.score(path)
+    assert (masked["valence"], masked["arousal"]) == pytest.approx((expected.valence, expected.arousal), abs=0.02)
+    assert plain["brightness"] + 0.5 < masked["brightness"] == pytest.approx(expected.look.brightness, abs=0.002)
+
+
+def test_a_scorer_file_is_offered_and_read_again_when_it_changes(comfy, write_constant_scorer):
+    graph = {"images": blank(), "score": scorer(["images", 0], scorer="mine.json")}
+    path = comfy.base / "models" / "epig" / "mine.json"
+    for place in ((0.25, 0.75), (0.125, 0.5)):
+        write_constant_scorer(path, place)
+        (score,) = comfy.run(graph)["outputs"]["score"]["scores"]
+        assert (score["scorer"], score["valence"], score["arousal"]) == ("mine.json", *place)
+    graph["score"]["inputs"]["model"] = "ViT-L/14"
+    with pytest.raises(ComfyError, match="fitted on the model ViT-B/32"):
+        comfy.run(graph)
+    graph["score"] = scorer(["images", 0], scorer="../epig/mine.json")
+    with pytest.raises(ComfyError, match=r"not in list|not a name inside"):
+        comfy.run(graph)
+    path.unlink()
 
 
 def test_a_long_batch_can_be_interrupted_and_clip_comes_back_after_free(comfy):
@@ -157,10 +209,54 @@ def test_a_long_batch_can_be_interrupted_and_clip_comes_back_after_free(comfy):
     assert comfy.log.read_text(encoding="utf-8").count("Requested to load CLIP\n") == loads + 1
 
 
-def test_a_machine_without_open_clip_or_its_weights_is_told_what_to_get(tmp_path, monkeypatch):
-    weights = find_weights(MODELS["ViT-B/32"], [])
+class SlowHub(BaseHTTPRequestHandler):
+    """Refuses the first request. Later ones get zeros, too slowly ever to finish."""
+
+    def do_GET(self):
+        refuse, self.server.refuse = self.server.refuse, False
+        self.send_response(503 if refuse else 200)
+        self.end_headers()
+        with suppress(OSError):
+            while not refuse:
+                self.wfile.write(bytes(2**18))
+                time.sleep(0.02)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def slow_hub():
+    with ThreadingHTTPServer(("127.0.0.1", 0), SlowHub) as server:
+        server.refuse = True
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+async def watch_and_cancel(comfy, graph):
+    """Cancel once the page would show a bar and a line of text. Returns how the run ended, and the bar."""
+    async with aiohttp.ClientSession() as session, session.ws_connect(f"{comfy.url}/ws?clientId=tests") as socket:
+        prompt_id, bar = comfy.submit(graph), None
+        while bar is None or not bar["value"]:
+            message = await socket.receive(timeout=120)
+            if message.type == aiohttp.WSMsgType.TEXT and message.json()["type"] == "progress":
+                bar = message.json()["data"]
+        while b"Downloading ViT-B/32, once: " not in bytes_of(await socket.receive(timeout=120)):
+            pass
+    comfy.post("/interrupt", {})
+    return comfy.wait(prompt_id, timeout=30)["status"]["messages"][-1][0], bar
+
+
+def bytes_of(message):
+    return message.data if message.type == aiohttp.WSMsgType.BINARY else b""
+
+
+def test_a_new_machine_is_told_what_to_get_and_can_watch_and_cancel_the_download(tmp_path, monkeypatch, slow_hub):
+    weights = find_file(B32, B32.weights, [])
     (broken := tmp_path / "open_clip.py").write_text("raise ValueError('numpy.dtype size changed')", encoding="utf-8")
-    for name, value in {"PYTHONPATH": tmp_path, "HF_HUB_OFFLINE": 1, "HF_HUB_CACHE": tmp_path / "hub"}.items():
+    hub = {"HF_ENDPOINT": slow_hub, "HF_HUB_CACHE": tmp_path / "hub", "HF_HUB_OFFLINE": 0, "no_proxy": "127.0.0.1"}
+    for name, value in {"PYTHONPATH": tmp_path, **hub}.items():
         monkeypatch.setenv(name, str(value))
     graph = {"images": blank(), "score": scorer(["images", 0])}
     folder = tmp_path / "base" / "models" / "epig" / "vit_base_patch32_clip_224.openai"
@@ -171,6 +267,11 @@ def test_a_machine_without_open_clip_or_its_weights_is_told_what_to_get(tmp_path
         with pytest.raises(ComfyError, match=r"open_clip_model\.safetensors \(605 MB\)") as caught:
             comfy.run(graph)
         assert str(folder) in str(caught.value)
+
+        ending, bar = asyncio.run(watch_and_cancel(comfy, graph))
+        assert ending == "execution_interrupted"
+        assert (bar["node"], bar["max"]) == ("score", B32.weights.size) and bar["value"] < bar["max"]
+
         folder.mkdir()
         (folder / "open_clip_model.safetensors").symlink_to(weights)
         (score,) = comfy.run(graph)["outputs"]["score"]["scores"]
