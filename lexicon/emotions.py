@@ -36,10 +36,15 @@ def emotions() -> dict[str, NamedEmotion]:
             row["face_of"],
             row["scene_of"],
             int(row["shift"]),
-            *(tuple(row[column].split()) for column in ("adjectives", "moods", "places", "tags", "aliases")),
+            *(_entries(row[column]) for column in ("adjectives", "moods", "places", "tags", "aliases")),
         )
         for row in records("emotions.csv")
     }
+
+
+def _entries(cell: str) -> tuple[str, ...]:
+    """ "slightly_sad sad heartbroken" has three."""
+    return tuple(entry.replace("_", " ") for entry in cell.split())
 
 
 @cache

@@ -86,5 +86,13 @@ def creature_words() -> Glossary[str]:
 def known_facts() -> frozenset[str]:
     """All that a cue may need or imply."""
     named = (fact for name, rule in rules().items() for fact in (name, *rule.rules_out, *rule.entails))
-    of_subjects = ("person", "animal", "character", "scene", "thing", *read_lists(FOLDER / "facts/creatures.txt"))
+    of_subjects = (
+        "person",
+        "animal",
+        "character",
+        "scene",
+        "object",
+        "thing",
+        *read_lists(FOLDER / "facts/creatures.txt"),
+    )
     return frozenset(fact for fact in (*named, *of_subjects) if " " not in fact)

@@ -33,7 +33,7 @@ def _opens_with_an_order(words: Sequence[Word]) -> bool:
     if verb in ("make", "give") and following in ("a", "an", "me") and not _MEDIA.isdisjoint(opening):
         return False
     if verb in ("crop", "zoom", "blur", "upscale", "keep", "turn"):  # "crop top", "upscale bar", "keep calm"
-        return following in (*_POINTING, "in", "out", "to", "everything", "day", "night")
+        return following in (*_POINTING, "in", "out", "to", "everything", "day", "night", "on", "off")
     return verb in _EDIT_VERBS or (verb in _EDIT_VERBS_WITH_THE and following in _POINTING)
 
 
@@ -54,5 +54,6 @@ def _is_prose(words: Sequence[Word], sentences: Sequence[range], clauses: list[s
         return False
     has_stop = words[-1].text in '.!?"'
     if len(sentences) > 1:
-        return with_verb > 1 or (has_stop and (with_verb > 0 or len(words) > 12 * len(sentences)))
+        is_wordy = len(words) > 12 * len(sentences) or (len(words) > 5 * len(sentences) and not keywords)
+        return with_verb > 1 or (has_stop and (with_verb > 0 or is_wordy))
     return has_stop and (with_verb > 0 or len(words) > 25)

@@ -84,12 +84,27 @@ def phrase_at(words: Sequence[Word], head: int, animate: bool) -> Phrase:
     first = _first_word(words, head)
     opening = _opening(words, first, head)
     own = [word.lower for word in words[opening : head + 1]]
-    plural = words[head].tag in ("NNS", "NNPS") or noun == "they" or (animate and noun in _COLLECTIVES)
+    animate = animate and not _is_a_thing(words, head)
+    before = [word.lower for word in words[max(0, first - 2) : first]]
+    is_many = noun in _COLLECTIVES or (before[1:] == ["of"] and before[0] in _COLLECTIVES)  # "a flock of sheep"
+    plural = _is_plural(words[head]) or (animate and is_many)
     kind = _animate_kind(own) if animate else _inanimate_kind(words, first, head)
     gender = _gender(own) if animate else ""
     return Phrase(
         first, opening, head, kind, plural, gender, _is_tag(words, first, head), _is_keyword(words, first, head)
     )
+
+
+def _is_plural(noun: Word) -> bool:
+    """A capital can make the tagger take "Volunteers" for a name."""
+    is_common = noun.opens_sentence and class_of(noun.lower) == "person" and noun.lower not in _FIRST_NAMES
+    return noun.tag in ("NNS", "NNPS") or noun.lower == "they" or (is_common and singular(noun.lower) != noun.lower)
+
+
+def _is_a_thing(words: Sequence[Word], head: int) -> bool:
+    """Whatever the network says, "a cassette player" is a thing."""
+    noun = words[head].lower
+    return head > 0 and class_of(noun) == "person" and noun_class(f"{words[head - 1].lower}_{noun}") == "object"
 
 
 def characters(words: Sequence[Word], subject: Phrase | None) -> Iterator[Phrase]:

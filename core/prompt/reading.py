@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ...errors import EpigError, quoted
+from ...lexicon.wordnet import singular, word_lists
 from .description import describe
 from .dialect import dialect_of
 from .lists import class_of, listed
@@ -20,6 +21,7 @@ NOT_ENGLISH = "No subject was found: only English is read."
 NO_SUBJECT = "No subject was found in the prompt. If it has one, name it in the subject field."
 
 BENEFIT_OF_DOUBT = 2.0  # in logits, for a concrete noun against the answer that there is no subject
+THING_DOUBT = 2.0  # and for WordNet's word that a noun is a thing, against the answer that it is animate
 
 _FOREIGN, _GRAMMAR, _STYLES = listed("foreign"), listed("grammar"), listed("media", "styles")
 _CONCRETE = ("person", "animal", "scene", "time", "object")
@@ -144,13 +146,36 @@ def _found_subject(parsed: Parse) -> Phrase | None:
     best = max(range(len(words)), key=lambda at: words[at].subject_score, default=None)
     if best is None:
         return None
+    if (doers := _doers_before(words, best)) is not None:
+        return phrase_at(words, doers, animate=True)
     if _is_listed_adjective(words, best):
         noun = words[best].head
         return phrase_at(words, noun, animate=is_animate(words[noun].lower))
     is_concrete = class_of(words[best].lower) in _CONCRETE and words[best].lower not in _STYLES
     if words[best].subject_score + BENEFIT_OF_DOUBT * is_concrete < parsed.no_subject_score:
         return None
-    return phrase_at(words, best, animate=words[best].animate_score > 0)
+    doubt = THING_DOUBT if class_of(words[best].lower) in ("scene", "object") else 0
+    return phrase_at(words, best, animate=words[best].animate_score > doubt or _is_called_he_or_she(words, best))
+
+
+def _is_called_he_or_she(words: Sequence[Word], at: int) -> bool:
+    """As the organiser is in "A union organiser speaks. She holds a megaphone"."""
+    following = next((each for each in range(at + 1, len(words)) if words[each].opens_sentence), None)
+    if following is None or words[following].lower not in ("he", "she") or class_of(words[at].lower) == "scene":
+        return False
+    return not any(class_of(word.lower) in ("person", "animal") for word in words[at + 1 : following])
+
+
+def _doers_before(words: Sequence[Word], best: int) -> int | None:
+    """The people of "A couple wave to us." or "Volunteers plant trees.", where the verb passes for a noun."""
+    at = int(words[0].tag == "DT")
+    stop = next((each for each, word in enumerate(words) if word.text == "."), 0)
+    if not at < best <= at + 3 or stop < best + 3 or any(word.tag in ("VBZ", "VBP") for word in words[best + 1 : stop]):
+        return None
+    noun, verb = words[at].lower, singular(words[at + 1].lower)
+    are_people = noun in ("couple", "family", "crowd") or (class_of(noun) == "person" and singular(noun) != noun)
+    is_verb = verb in word_lists()["verbs"] and verb not in (*_STYLES, "room", "house", "car", "book")
+    return at if are_people and is_verb else None
 
 
 def _is_listed_adjective(words: Sequence[Word], at: int) -> bool:

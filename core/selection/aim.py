@@ -14,7 +14,7 @@ from ..prompt.reading import Reading, locate
 
 MILD_BELOW, STRONG_FROM = 0.75, 1.5  # intensities
 OPPOSED_SHARE = 0.25  # of pleasant and of unpleasant emotions, for a mix to count as opposed
-LEADING_SHARE = 0.85
+LEADING_SHARE = 0.55  # with so much of a mix, an emotion gives the word and the face
 ON_A_NAME = 0.015  # a point this near to a named emotion is that emotion
 DOMINANCE_WEIGHT = 0.6
 
@@ -61,7 +61,13 @@ def targets_by_character(reading: Reading, target: Target) -> dict[Phrase, Targe
     # "a kitchen with a woman cooking" has a face to direct, and "a street with people" has none to speak of.
     people = [each for each in reading.characters if each.kind == "person" and not each.plural]
     is_place = subject is None or subject.kind == "scene"
-    return {people[0]: target} if people and is_place and reading.words[people[0].head].role != "poss" else {}
+    return {people[0]: target} if people and is_place and _is_present(reading, people[0]) else {}
+
+
+def _is_present(reading: Reading, person: Phrase) -> bool:
+    """Nobody is, in "a painter's studio" or "a chair made for a child"."""
+    before = reading.words[person.first - 1].lower if person.first else ""
+    return reading.words[person.head].role != "poss" and before not in ("for", "no", "without")
 
 
 def _character_named(reading: Reading, who: str) -> Phrase:

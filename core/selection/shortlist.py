@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 from ...lexicon.cues import STRENGTHS, Cue, library
+from ...lexicon.emotions import emotions
 from ...lexicon.pool import Lexicon
 from ..prompt.phrases import Phrase
 from .aim import DOMINANCE_WEIGHT, Aim
@@ -44,15 +45,19 @@ class Shortlister:
     def take(self, cue: Cue) -> None:
         if cue.channel not in ("face", "body"):  # each character has their own
             self.ruled_out |= ruled_out_by(with_entailed(cue.implies))
+        elif cue.channel == "face":  # it would be lost in a far view
+            self.ruled_out |= {"distant"}
         self.written.update(self._units(cue))
 
     def best(self, channel: str, aim: Aim, about: Phrase | None, aspects: Iterable[str] = ("",)) -> list[Cue]:
         """The cues that fit, the best first. If none does at the aim's strength, those of the next strength."""
         facts = self.request.facts_for(about)
         own = self.own_cues(channel, aim, facts) if "" in aspects else []
-        emotion = self._written_for(channel, aim, facts)
-        for may_repeat in (False, True) if channel == "face" else (False,):
-            for strength in sorted(STRENGTHS, key=lambda strength: abs(strength - aim.strength)):
+        wanted = aim.strength
+        if channel == "colour" and aim.colour_of != aim.emotion.scene_of:  # a mix's second emotion never shouts
+            wanted = min(wanted, 2)
+        for emotion, may_repeat in self._attempts(channel, aim, facts):
+            for strength in sorted(STRENGTHS, key=lambda strength: abs(strength - wanted)):
                 listed = _index()[channel, emotion, strength]
                 found = [cue for cue in listed if cue.aspect in aspects and self.fits(cue, facts, may_repeat)]
                 if found:
@@ -85,12 +90,16 @@ class Shortlister:
         """What would count as saying it twice."""
         return frozenset(cue.tags) if self.request.dialect == "tags" else cue.words - _REPEATABLE
 
-    def _written_for(self, channel: str, aim: Aim, facts: frozenset[str]) -> str:
+    def _attempts(self, channel: str, aim: Aim, facts: frozenset[str]) -> list[tuple[str, bool]]:
+        """Whose cues to try, and whether they may repeat a word. A face is worth that, or a broader emotion's."""
         if channel in ("light", "colour") and self.request.target.look:
-            return ""
-        if channel == "face" and "person" in facts and "asleep" not in facts:
-            return aim.emotion.face_of
-        return aim.colour_of if channel == "colour" else aim.emotion.scene_of
+            return [("", False)]
+        if channel != "face":
+            return [(aim.colour_of if channel == "colour" else aim.emotion.scene_of, False)]
+        broad = aim.emotion.scene_of
+        if "person" not in facts or "asleep" in facts:
+            return [(broad, False), (broad, True)]
+        return [(aim.emotion.face_of, False), (aim.emotion.face_of, True), (emotions()[broad].face_of, True)]
 
     def _preference(self, cue: Cue) -> float:
         chance = zlib.crc32(f"{self.seed} {cue.name}".encode()) * 2654435761 % 2**32 / 2**32

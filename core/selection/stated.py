@@ -71,7 +71,9 @@ def stated_in(reading: Reading, look: Look | None, without: Collection[int] = ()
             facts.add(fact)
     # The colours of a logo or a product are its brief, and so is one that an instruction asks for.
     is_brief = "flat" in with_entailed(facts) or reading.dialect == "edit"
-    if is_brief and ("coloured" in facts or {"black or white", "graphic"} <= facts):
+    subject = words[reading.subject.first : reading.subject.head] if reading.subject else []
+    is_black_or_white = {"black or white", "graphic"} <= facts or "white" in subject or "black" in subject
+    if is_brief and ("coloured" in facts or is_black_or_white):
         facts.add("colour stated")
     decided = {channel for fact in with_entailed(facts) for channel in _rule(fact).decides}
     cues = [found.meaning for found in _own_cues().find(words)]
@@ -80,6 +82,8 @@ def stated_in(reading: Reading, look: Look | None, without: Collection[int] = ()
         decided.add(cue.channel)
     if look:
         facts.update(_look_facts(look))
+    if reading.dialect == "tags":  # they list props without saying which are held
+        facts.add("busy")
     text = " ".join(words).replace("_", " ")
     return Stated(
         facts=with_entailed(facts),
@@ -93,9 +97,9 @@ def stated_in(reading: Reading, look: Look | None, without: Collection[int] = ()
 
 
 def facts_about(reading: Reading, phrase: Phrase | None) -> frozenset[str]:
-    """What a subject is: a "character" (a "person", "animal" or "robot"), or else a "thing", which may be a "scene"."""
+    """What a subject is: a "character" (a "person", "animal" or "robot") or a "thing" (a "scene" or "object")."""
     if phrase is None or not phrase.animate:
-        return frozenset(["thing", "scene"] if phrase and phrase.kind == "scene" else ["thing"])
+        return frozenset({"thing", phrase.kind} if phrase else {"thing"})
     own = [word.lower for word in reading.words[phrase.first : phrase.head + 1]]
     found = list(creature_words().find(own))
     facts = {each.meaning for each in found if each.last == len(own) - 1 or each.meaning == "robot"}

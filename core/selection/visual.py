@@ -163,7 +163,8 @@ class _Director:
             order = order if has_face else ["body", "light", *framing, "atmosphere"]
         else:
             order = ["light", "atmosphere", *framing] if "scene" in facts else ["light", *framing, "atmosphere"]
-        unfit = {"body": not self._body_may_show(), "atmosphere": "place" not in facts and not self._wants_many()}
+        has_air = "place" in facts and request.dialect != "edit"
+        unfit = {"body": not self._body_may_show(), "atmosphere": not (has_air or self._wants_many())}
         order = [channel for channel in order if channel in self.open_channels and not unfit.get(channel)]
         if len(order) > 2 and not request.target.look:  # each variation gives another channel its turn
             shift = self.turn % (len(order) - 1)

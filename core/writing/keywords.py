@@ -2,7 +2,7 @@
 
 a SAD child in a room, TEARY DOWNCAST EYES, WEAK GRAY LIGHT
 1girl, SAD, TEARS, LOOKING DOWN, solo, classroom, MUTED COLOR
-an ANGRY father, with LOWERED BROWS, and his SAD daughter, with TEARY EYES, at a table, HARSH SIDE LIGHT
+an ANGRY father with LOWERED BROWS, and his SAD daughter with TEARY EYES, at a table, HARSH SIDE LIGHT
 """
 
 import re
@@ -18,6 +18,9 @@ from ..prompt.reading import Reading
 from ..selection.choice import Pick
 
 Pieces = tuple[str | Inserted, ...]
+# What may follow a noun and bears no aside before it: "giving a boy a haircut", "watching a jester perform", "a girl's"
+_CANNOT_WAIT = ("DT", "PRP$", "VB", "VBP", "NN", "NNS", "POS", "TO", "RP")
+_WORD_FOLLOWS = re.compile(r" *\w")
 _NEEDS_A_COMMA = re.compile(r"(?:very|really|extremely|incredibly|insanely|highly|\w+(?:ful|ing|ous|al|ed)ly)\b", re.I)
 
 
@@ -156,22 +159,30 @@ class _Writer:
         return True
 
     def _aside(self, phrase: Phrase, picks: list[Pick]) -> bool:
-        """ ", with lowered brows," just after the noun, so that each character's face is beside their own words."""
+        """ " with lowered brows" just after the noun, so that each character's face is beside their own words."""
         reading = self.reading
         offset = placement.after_word(reading, phrase.head)
-        following = reading.words[phrase.head + 1].text if phrase.head + 1 < len(reading.words) else "."
-        if offset is None or following in ("'s", "’s", "'"):
+        following = reading.words[phrase.head + 1] if phrase.head + 1 < len(reading.words) else None
+        looks = _listed(Inserted(inflect(pick.cue.phrase, phrase.plural), pick.cue.channel) for pick in picks)
+        if offset is None:
             return False
-        looks = [Inserted(inflect(pick.cue.phrase, phrase.plural), pick.cue.channel) for pick in picks]
-        opening, looks = (", ", self._inserted(picks, phrase)) if following == "with" else (", with ", looks)
-        self._insert(offset, opening, _listed(looks), "" if following in ",.;:!?)" else ",")
+        if following is None or following.text in ",.;:!?)":
+            self._insert(offset, " with ", looks, "")
+        elif following.tag in _CANNOT_WAIT:
+            noun = reading.text(phrase.head, phrase.head)
+            self._clauses(placement.after_clause(reading, phrase.head), (f"the {noun} with ", *looks))
+        elif following.lower == "with":
+            self._insert(offset, ", ", _listed(self._inserted(picks, phrase)), ",")
+        else:
+            self._insert(offset, " with ", looks, "" if following.tag == "VBG" else ",")
         return True
 
     def _clauses(self, offset: int | None, pieces: Pieces) -> None:
         if not pieces:
             return
         if offset is not None:
-            self._insert(offset, ", ", pieces, "")
+            runs_on = _WORD_FOLLOWS.match(self.reading.syntax.mask, offset)  # "(a shop)| muted palette"
+            self._insert(offset, ", ", pieces, "," if runs_on else "")
             return
         start = placement.scene_start(self.reading)
         rest = self.reading.prompt[start:].lstrip()

@@ -26,7 +26,8 @@ def mention_of(reading: Reading, character: Phrase, among_others: bool = False) 
     name = " and ".join(_name(reading, each) for each in character.company or (character,))
     others = [each for each in reading.characters if each != character and each not in character.company]
     if character.plural:
-        is_clear = bool(character.company) and not others
+        is_collective = reading.words[character.head].tag == "NN"  # neither "the crowd look" nor "looks" reads well
+        is_clear = (bool(character.company) or is_collective) and not others
         return Mention(name, "they" if is_clear else name, "their", "their")
     rivals = [each for each in others if each.kind == character.kind and each.gender in (gender, "")]
     if gender and not rivals and not among_others:
@@ -38,9 +39,12 @@ def mention_of(reading: Reading, character: Phrase, among_others: bool = False) 
 
 def _gender_by_pronoun(reading: Reading, character: Phrase) -> Gender:
     """ "A courier checks her watch", if nobody else could be meant."""
-    found = {_GENDERS[word.lower] for word in reading.words if word.lower in _GENDERS}
-    is_alone = all(each == character or each.kind == "animal" != character.kind for each in reading.characters)
-    return found.pop() if len(found) == 1 and is_alone else ""
+    rivals = [each for each in reading.characters if each != character and each.kind in ("person", character.kind)]
+    if any(each.head < character.head for each in rivals):
+        return ""
+    until_another = reading.words[: rivals[0].first if rivals else None]
+    found = {_GENDERS[word.lower] for word in until_another if word.lower in _GENDERS}
+    return found.pop() if len(found) == 1 else ""
 
 
 def _name(reading: Reading, character: Phrase) -> str:
@@ -57,7 +61,7 @@ def _name(reading: Reading, character: Phrase) -> str:
         first -= 1
     text = reading.text(first, head)
     is_proper = words[head].tag == "NNP" and text[0].isupper() and words[character.first].tag not in ("DT", "PRP$")
-    if is_proper or words[head].lower in ("someone", "somebody"):
+    if (is_proper and not character.plural) or words[head].lower in ("someone", "somebody"):
         return text
     text = text.lstrip("0123456789+").replace("_", " ") if character.is_tag else text  # 1girl
     return f"the {text.lower() if words[first].opens_sentence else text}"

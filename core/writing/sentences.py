@@ -22,6 +22,7 @@ from .pronouns import Mention, mention_of
 
 _KEEPS = ("keep", "keeping", "preserve", "preserving", "maintain", "maintaining", "unchanged", "leave", "leaving")
 _ACTIONS = ("crying", "sobbing", "laughing", "chuckling", "dozing", "daydreaming", "grieving", "gloating", "seething")
+_OF_A_THING = re.compile(r"It(?: is| has| was|['’]s|s)\b")
 _THEIR = re.compile(r"\btheir\b")
 
 
@@ -39,13 +40,25 @@ def sentence_edits(reading: Reading, picks: Sequence[Pick], dialect: str) -> lis
         if dialect == "edit":
             by_offset[end] += _order_for(character, mention, own, reading)
         else:
-            last = character.company[-1] if character.company else character
-            offset = placement.after_sentence(reading, last.head)
+            # A change follows from all that happens in the clip.
+            offset = None if any(pick.at_start for pick in own) else _after_introduction(reading, character)
             by_offset[end if offset is None else offset] += _sentences_about(character, mention, own, dialect)
     by_offset[end] += _scene_sentences(scene, dialect)
     if dialect == "edit" and picks:
         by_offset[end] += _what_to_keep(reading, list(by_character))
     return [_paragraph(reading, offset, sentences) for offset, sentences in by_offset.items() if sentences]
+
+
+def _after_introduction(reading: Reading, character: Phrase) -> int | None:
+    """After the character's sentence, and any that lean on it: "She holds a pumpkin. It is as large as she is"."""
+    at = (character.company[-1] if character.company else character).head
+    following = reading.sentence_of(at).stop
+    wall = reading.syntax.wall_after(reading.words[at].end)
+    while character.kind != "animal" and following < len(reading.words) and reading.words[following].end <= wall:
+        if not _OF_A_THING.match(reading.prompt, reading.words[following].start):
+            break
+        at, following = following, reading.sentence_of(following).stop
+    return placement.after_sentence(reading, at)
 
 
 def _sentences_about(character: Phrase, mention: Mention, picks: list[Pick], dialect: str) -> Iterator[Pieces]:
@@ -98,8 +111,8 @@ def _order_for(character: Phrase, mention: Mention, picks: list[Pick], reading: 
     whom = mention.name if reading.words else "any person in the picture"
     shown = (Inserted(inflect(face.phrase, character.plural), "face"),) if face else ()
     if feeling:
-        verb = "appear to be" if feeling.name in _ACTIONS else "look"
-        yield (f"make {whom} {verb} ", Inserted(feeling.name, FEELING), *((", with ", *shown) if face else ()))
+        opening = f"show {whom} " if feeling.name in _ACTIONS else f"make {whom} look "
+        yield (opening, Inserted(feeling.name, FEELING), *((", with ", *shown) if face else ()))
     elif face:
         yield (f"give {whom} ", *shown)
 
@@ -109,10 +122,7 @@ def _scene_sentences(picks: list[Pick], dialect: str) -> Iterator[Pieces]:
     moods = [pick.cue for pick in picks if pick.cue.channel == FEELING and pick.cue.prose]
     clauses = [Inserted(_scene_wording(pick.cue, dialect), pick.cue.channel) for pick in picks if pick.cue not in moods]
     clauses.sort(key=lambda clause: clause.channel == "camera")
-    sentences: list[Pieces] = []
-    for first, *second in (clauses[at : at + 2] for at in range(0, len(clauses), 2)):
-        is_camera_move = dialect == "video" and second and second[0].text.startswith("the camera")
-        sentences.append((first, " as " if is_camera_move else ", and ", *second) if second else (first,))
+    sentences = [_paired(*clauses[at : at + 2]) for at in range(0, len(clauses), 2)]
     if moods:
         named: Pieces = (Inserted(getattr(moods[0], dialect), FEELING),)
         if len(moods) == 2:
@@ -120,6 +130,17 @@ def _scene_sentences(picks: list[Pick], dialect: str) -> Iterator[Pieces]:
             named = ("the mood shifts from ", start, " to ", end)
         sentences[:1] = [(*named, ": ", *sentences[0]) if sentences else named]
     yield from sentences
+
+
+def _paired(first: Inserted, second: Inserted | None = None) -> Pieces:
+    """One sentence, in which "make" and "slowly" are said once."""
+    if second is None:
+        return (first,)
+    if first.text.startswith("make the ") and second.text.startswith("make the "):
+        return (first, ", and ", replace(second, text=second.text.removeprefix("make ")))
+    if "slowly" in first.text:
+        second = replace(second, text=second.text.replace(" slowly", ""))
+    return (first, " as " if second.text.startswith("the camera") else ", and ", second)
 
 
 def _scene_wording(cue: Cue, dialect: str) -> str:

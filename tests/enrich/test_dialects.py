@@ -95,10 +95,41 @@ def test_sentences_get_no_weight_syntax(dialect):
 
 def test_each_character_gets_a_feeling_and_a_face_and_the_scene_the_first_ones_light():
     prompt, emotion = "a father and his daughter at a table", "father = anger; daughter = sadness"
-    expected = "an <feeling> father, with <face>, and his <feeling> daughter, with <face>, at a table, <light>"
+    expected = "an <feeling> father with <face>, and his <feeling> daughter with <face>, at a table, <light>"
     assert shape(prompt, emotion) == expected
     result = enrich(prompt, emotion)
     assert result.descriptors[::2][:2] == ("angry", "sad")
     assert result.descriptors[-1] in enrich("a father at a table", "anger").descriptors
     with pytest.raises(EpigError, match=r"'son', who is not in the prompt\. Its characters are: father, daughter"):
         enrich(prompt, "father = anger; son = fear")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "emotion", "expected"),
+    [
+        ("A girl lifts a pumpkin. It is huge.", "joy", "A girl lifts a pumpkin. It is huge. She looks joyful, with"),
+        ("A flock of sheep stands on a moor.", "fear", "They look frightened"),
+        ("Volunteers plant trees along a shore. It rains.", "hope", "The volunteers look hopeful"),
+        ("A union organiser speaks. She holds a megaphone.", "anger", "She looks angry"),
+        ("A rover crosses a plain. Dust has almost covered its solar panels.", "calm", "panels. The mood is calm"),
+        ("A boy runs with a balloon. The string slips.", "joy -> sadness", "The string slips. At first he looks"),
+        ("a barber giving a boy a haircut", "barber = calm; boy = fear", "a frightened boy a haircut, the boy with"),
+        ("(a shop, oak tables) muted palette, " + "very sharp, " * 30, "calm", ", muted palette"),
+    ],
+)
+def test_insertions_leave_the_grammar_whole(prompt, emotion, expected):
+    assert expected in enrich(prompt, emotion).enriched
+
+
+@pytest.mark.parametrize(
+    ("prompt", "untouched"),
+    [
+        ("Remove the hat and keep everything else the same.", {"light", "colour"}),
+        ("Add rain on the window, and keep her face unchanged.", {"face"}),
+        ("no humans, cassette player, desk", {"face", "body"}),
+        ("low battery icon", {"face", "body", "light"}),
+        ("white marble texture, seamless", {"colour", "light"}),
+    ],
+)
+def test_what_must_stay_or_is_not_there_gets_no_cue(prompt, untouched):
+    assert untouched.isdisjoint(cue.channel for cue in enrich(prompt, "sadness", k=6).cues)

@@ -158,7 +158,7 @@ def test_a_point_gets_the_cues_of_its_neighbourhood():
     for name in ("fear", "anger", "disgust"):
         target = named_emotions()[name]
         assert enrich("a man", (target.valence, target.arousal)).enriched == enrich("a man", name).enriched
-    assert enrich("a man", "70% joy + 30% calm").descriptors[0] == "happy"
+    assert enrich("a man", "70% joy + 30% calm").descriptors[0] == "joyful"
 
 
 @given(points)
