@@ -41,10 +41,16 @@ def frontend(opened):
     assert errors == []
 
 
-@pytest.fixture(params=["canvas", "vue"])
-def renderer(frontend, request):
+@pytest.fixture(scope="module", params=["canvas", "vue"])
+def way_of_drawing(request):
+    """Its scope makes a file's tests run together for each way, since a switch redraws the page."""
+    return request.param
+
+
+@pytest.fixture
+def renderer(frontend, way_of_drawing):
     """The page, with each of its ways to draw nodes."""
-    frontend.use(request.param)
+    frontend.use(way_of_drawing)
     return frontend
 
 

@@ -34,6 +34,7 @@ def test_what_a_run_refuses_gets_the_runs_message(comfy, wrong):
     with pytest.raises(ComfyError) as refused:
         card_of_run(comfy, GOAT | wrong)
     assert str(refused.value) == "EPIG_EmotionPrompt: " + comfy.post("/epig/preview", GOAT | wrong)["error"]
+    assert "--" not in str(refused.value) and "`epig " not in str(refused.value)  # the page has no command line
 
 
 def test_only_a_lexicon_on_the_nodes_list_is_read(comfy):
