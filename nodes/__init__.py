@@ -14,6 +14,7 @@ from .scoring.grid import LabelledGrid
 from .scoring.picker import ImagePicker
 from .scoring.plot import AffectPlot
 from .scoring.scorer import CLIPAffectScorer
+from .search.nodes import EmotionSearch, EmotionSearchStep
 
 NODES: list[type] = [
     EmotionPrompt,
@@ -31,6 +32,8 @@ NODES: list[type] = [
     AffectPlot,
     LabelledGrid,
     Benchmark,
+    EmotionSearch,
+    EmotionSearchStep,
 ]
 
 

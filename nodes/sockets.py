@@ -14,6 +14,7 @@ def card(**parts: Any) -> dict[str, list[Any]]:
     """A node's `ui` result, which the page draws on the node and /history keeps.
 
     The parts, all optional: text, spans ([start, end] of inserted words, in code points), rows ([label, value]),
-    notes, table ({"columns", "rows"}), link ({"label", "url"}) and cues (as prompt/cards.py lists them).
+    notes, table ({"columns", "rows"}), link ({"label", "url"}), cues (as prompt/cards.py lists them) and search (as
+    search/card.py has it).
     """
     return {"epig": [parts]}

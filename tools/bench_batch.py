@@ -2,6 +2,7 @@
 
     python tools/bench_batch.py             overhead and scaling: under three minutes
     python tools/bench_batch.py memory      the node's memory over 800 rows at 512 px
+    python tools/bench_batch.py search      memory over 200 tries at 512 px, in Emotion Search and in a batch
     python tools/bench_batch.py full        800 rows from the template and from the command line, compared
 
 COMFYUI_DIR names a ComfyUI checkout, as for the tests. The images are noise.
@@ -14,9 +15,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import cycle, islice, pairwise, product
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import psutil
@@ -160,6 +162,37 @@ def memory(folder: Path, args: argparse.Namespace) -> None:
     print(f"  while writing the report: {max(size for count, size in samples if count == last) - first:+.0f} MB")
 
 
+def search(folder: Path, args: argparse.Namespace) -> None:
+    """Resident memory from the tenth try on, by when every model is loaded and the allocator has settled."""
+
+    def watch(label: str, pids: dict[str, int], pattern: str, is_running: Callable[[], bool]) -> None:
+        sizes: dict[str, dict[int, float]] = {name: {} for name in pids}
+        while is_running() and (made := len(list(folder.glob(pattern)))) < 200:
+            for name, pid in pids.items():
+                sizes[name][made] = psutil.Process(pid).memory_info().rss / 1e6
+            time.sleep(0.1)
+        for name, by_try in sizes.items():
+            spans = [(10, 50), (50, 100), (100, 150), (150, 200)]
+            medians = [median(size for made, size in by_try.items() if low <= made < high) for low, high in spans]
+            print(f"{label}, {name}: median MB over tries {spans}:", *(f"{size:.0f}" for size in medians))
+
+    graph = tiny(json.loads((ROOT / "workflows/api/search.json").read_text(encoding="utf-8")), 512)
+    for each in graph.values():
+        changes = {"tries": 200, "within": 0, "steps": args.steps}
+        each["inputs"].update({name: value for name, value in changes.items() if name in each["inputs"]})
+    with Comfy(folder / "comfy") as server:
+        prompt_id = server.submit(graph)
+        pids = {"the server": server.pid}
+        watch("Emotion Search", pids, "comfy/temp/epig_search/*", lambda: not server.get(f"/history/{prompt_id}"))
+        server.succeeded(prompt_id)
+
+        options = ["--server", server.url, "--loader", "TinyCheckpoint", "--steps", args.steps, "--output", folder]
+        arguments = ["batch", write_jobs(folder / "jobs.csv", 50), "--tries", 4, "--within", 0, *options]
+        with subprocess.Popen([sys.executable, "-m", "epig", *map(str, arguments)], cwd=folder) as command:
+            pids["the command"] = command.pid
+            watch("epig batch", pids, "batch-*/images/*.png", lambda: command.poll() is None)
+
+
 def full(folder: Path, args: argparse.Namespace) -> None:
     with Comfy(folder / "comfy") as server:
         server.run(template(64, steps=args.steps), timeout=7200)
@@ -178,11 +211,11 @@ def full(folder: Path, args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    measures = {each.__name__: each for each in (overhead, scaling, memory, full)}
+    measures = {each.__name__: each for each in (overhead, scaling, memory, search, full)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("measure", nargs="?", choices=list(measures), help="the default is overhead, then scaling")
     parser.add_argument("--images", type=int, default=80, help="for overhead (80)")
-    parser.add_argument("--steps", type=int, default=6, help="for memory and full (6)")
+    parser.add_argument("--steps", type=int, default=6, help="for memory, search and full (6)")
     args = parser.parse_args()
     for name in [args.measure] if args.measure else ["overhead", "scaling"]:
         with tempfile.TemporaryDirectory() as folder:

@@ -203,6 +203,22 @@ def best_of_n() -> Template:
     return Template("scorer picker", [note, steering("Prompt and emotion", [prompt]), turbo(), result])
 
 
+def search() -> Template:
+    note = about(
+        "Search",
+        "Scores the picture, and renders it again with words that lean against the miss. It stops when a picture is "
+        "**within** that distance of your emotion, or after **tries** renders, and saves the best.",
+        "The node shows each try. To add it to a workflow of your own, put it after VAE Decode.",
+        CLIP_NOTE,
+    )
+    prompt = emotion_prompt("a boy waiting at a bus stop", "sadness")
+    node = Node(
+        "search", "EPIG_EmotionSearch", (440, 860), links={"images": "decode.IMAGE", "enriched": "prompt.enriched"}
+    )
+    result = results("Search and save", [node], [save("search", "search.images", source="search")])
+    return Template("search", [note, steering("Prompt and emotion", [prompt]), turbo(), result])
+
+
 def emotion_grid() -> Template:
     note = about(
         "Emotion grid",
@@ -369,6 +385,7 @@ MAKERS = (
     quick_start,
     five_nodes,
     best_of_n,
+    search,
     emotion_grid,
     reference_mood,
     strength_strip,

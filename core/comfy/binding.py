@@ -10,7 +10,20 @@ from collections.abc import Collection, Iterable, Sequence
 
 from ...errors import EpigError, quoted
 from ..settings import ROW_SETTINGS
-from .graph import SCORER, Graph, Json, Place, Workflow, copied, feeding, is_link, node, scorer_node, value_at
+from .graph import (
+    SCORER,
+    SEED_INPUTS,
+    Graph,
+    Json,
+    Place,
+    Workflow,
+    copied,
+    feeding,
+    is_link,
+    node,
+    scorer_node,
+    value_at,
+)
 from .savers import frames_of, is_preview, is_saver, is_silent
 from .switches import constant
 from .tracing import PROMPT_TAKERS, Found, Part, Tracer
@@ -26,13 +39,15 @@ EMOTION_SOURCES = ("EPIG_EmotionMixer", "EPIG_EmotionPad")
 LIST_SOURCES = {"EPIG_EmotionSweep": "sweep", "EPIG_EmotionList": "list"}
 MOST_LISTED = 30
 
-_SEEDS = ("seed", "noise_seed")
-
 Slots = dict[str, list[Place]]
 
 
 def bind(
-    graph: Graph, clip_model: str | None, prompt_inputs: Sequence[str] = (), seed_inputs: Sequence[str] = ()
+    graph: Graph,
+    clip_model: str | None,
+    prompt_inputs: Sequence[str] = (),
+    seed_inputs: Sequence[str] = (),
+    scorer: str = "paper",
 ) -> Workflow:
     """`graph` with slots, and with a scorer on each image output unless `clip_model` is None.
 
@@ -45,6 +60,7 @@ def bind(
         savers = _savers(graph, tracer, chosen)
         live = feeding(graph, savers)
         _refuse_lists(graph, live)
+        _refuse_searches(graph, live)
         found = _description(graph, tracer.pictures(savers), chosen, live)
         negative = Tracer(graph, negative=True).pictures(savers)
     except RecursionError:
@@ -57,14 +73,14 @@ def bind(
     kept = {
         ".".join(part.place): part.around for part in (*negatives, *found.parts) if part.around and any(part.around)
     }
-    slots["seed"] = _named(graph, seed_inputs) or _inputs(graph, live, _SEEDS)
+    slots["seed"] = _named(graph, seed_inputs) or _inputs(graph, live, SEED_INPUTS)
     slots |= _sampling_slots(graph, live)
     slots |= _setting_slots(graph, live) if found.writers else {}
     slots["emotion"] = _emotion_slots(graph, live, found.writers)
 
     rewrites = not found.readers or not all(_is_as_set(graph, place, slots["text"], kept) for place in found.readers)
     text_node = _add_text_node(graph, found.readers, slots, kept) if rewrites else None
-    outputs = _add_scorers(graph, savers, live, clip_model, slots)
+    outputs = _add_scorers(graph, savers, live, clip_model, scorer, slots)
     return Workflow(graph, {name: tuple(places) for name, places in slots.items()}, outputs, text_node, rewrites, kept)
 
 
@@ -126,6 +142,15 @@ def _refuse_lists(graph: Graph, live: list[str]) -> None:
         raise EpigError(
             f"The workflow has an Emotion {kind.title()} (node {id_}), but each row has one prompt and one emotion. "
             f"Remove the {kind}, and give each of its entries a row of the table."
+        )
+
+
+def _refuse_searches(graph: Graph, live: list[str]) -> None:
+    """Its picture may come from another prompt and seed than the row would record."""
+    for id_ in _of_type(graph, live, ["EPIG_EmotionSearch"]):
+        raise EpigError(
+            f"The workflow has an Emotion Search (node {id_}), whose tries a batch could not record or resume. "
+            "Bypass it, export the workflow again, and add --tries and --within, which run the same search."
         )
 
 
@@ -235,7 +260,7 @@ def _add_text_node(
 
 
 def _add_scorers(
-    graph: Graph, savers: list[str], live: list[str], clip_model: str | None, slots: Slots
+    graph: Graph, savers: list[str], live: list[str], clip_model: str | None, by: str, slots: Slots
 ) -> tuple[tuple[str, str | None], ...]:
     # A scorer of the user's own may choose among images, so it must judge by the row too.
     own = _inputs(graph, _of_type(graph, live, [SCORER]), ["prompt"])
@@ -243,7 +268,7 @@ def _add_scorers(
     outputs = []
     for saver in savers:
         frames = frames_of(graph, saver)
-        scorer = _add(graph, scorer_node(frames, clip_model)) if clip_model and frames else None
+        scorer = _add(graph, scorer_node(frames, clip_model, by)) if clip_model and frames else None
         slots["prompt"] += [(scorer, "prompt")] if scorer else []
         outputs.append((saver, scorer))
     return tuple(outputs)

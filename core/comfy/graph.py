@@ -12,6 +12,7 @@ Link = list[Any]  # [node id, output index]
 Place = tuple[str, str]  # (node id, input name)
 
 SCORER = "EPIG_CLIPAffectScorer"
+SEED_INPUTS = ("seed", "noise_seed")
 
 
 @dataclass(frozen=True)
@@ -101,5 +102,5 @@ def file_names(graph: Graph) -> set[str]:
     return {value for value in values if isinstance(value, str) and "." in value[-24:]}
 
 
-def scorer_node(images: Link, clip_model: str) -> Json:
-    return node(SCORER, images=images, prompt="", scorer="paper", model=clip_model)
+def scorer_node(images: Link, clip_model: str, scorer: str) -> Json:
+    return node(SCORER, images=images, prompt="", scorer=scorer, model=clip_model)

@@ -93,7 +93,7 @@ def checkpoint_name(loader: Loader) -> str:
     return text if kinds == "CheckpointLoaderSimple" else f"{text} ({kinds})".strip()
 
 
-def text_to_image(loader: Loader, sampling: Sampling, clip_model: str | None) -> Workflow:
+def text_to_image(loader: Loader, sampling: Sampling, clip_model: str | None, scorer: str = "paper") -> Workflow:
     """The shipped graph, scored with `clip_model` unless that is None. A loader's parts replace the usual ones."""
     usual = {"positive": ["1", 0], "negative": ["2", 0], "latent": ["3", 0]}
     parts = usual | dict(loader.parts)
@@ -108,7 +108,7 @@ def text_to_image(loader: Loader, sampling: Sampling, clip_model: str | None) ->
         "6": node("PreviewImage", images=["5", 0]),
     }
     if clip_model:
-        graph["7"] = scorer_node(["5", 0], clip_model)
+        graph["7"] = scorer_node(["5", 0], clip_model, scorer)
     needed = set(feeding(graph, ["6", "7"] if clip_model else ["6"]))
     graph = copied({id_: each for id_, each in graph.items() if id_ in needed})
 

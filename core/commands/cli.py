@@ -19,7 +19,7 @@ COMMANDS = {
     "words": "list the descriptors, or those nearest to an emotion",
     "batch": "render a table of prompts and emotions on a ComfyUI server",
     "benchmark": "run the paper's benchmark on a ComfyUI server",
-    "report": "rebuild a benchmark's report from its saved rows",
+    "report": "write the report of a benchmark or a batch from its saved rows",
 }
 RENDERING = ("batch", "benchmark")  # Their work is a folder, and outlasts a reader of standard output.
 

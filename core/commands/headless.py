@@ -19,6 +19,7 @@ from ..runs.store import check_name
 from ..scoring.models import DEFAULT_MODEL, MODELS
 
 MODEL_OPTIONS = ("checkpoint", "loader", *(field.name for field in fields(Sampling)))
+_SCORERS_OWN = "the scorer's own"
 
 
 def number(kind: type, least: float) -> Callable[[str], float]:
@@ -32,14 +33,17 @@ def number(kind: type, least: float) -> Callable[[str], float]:
     return parse
 
 
-def add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
+def add_arguments(parser: argparse.ArgumentParser, name: str, clip_model: str | None = DEFAULT_MODEL) -> None:
     group = parser.add_argument_group("results")
     group.add_argument(
         "--output", type=Path, default=Path("epig-runs"), metavar="DIR", help="holds a folder for each run (epig-runs)"
     )
     group.add_argument("--name", default=name, help=f"the start of the run's folder name ({name})")
     group.add_argument(
-        "--clip-model", choices=list(MODELS), default=DEFAULT_MODEL, help="scores the images (%(default)s)"
+        "--clip-model",
+        choices=list(MODELS),
+        default=clip_model,
+        help=f"scores the images ({clip_model or _SCORERS_OWN})",
     )
 
     group = parser.add_argument_group("server")

@@ -6,7 +6,7 @@ Each row has *labels*, which the results show, and *values*, which go into the g
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from ...errors import EpigError
@@ -25,12 +25,16 @@ _KINDS = {"seed": int, **SETTING_KINDS, **ROW_SAMPLING, "negative_prompt": str}
 
 
 @dataclass
-class _Draft:
-    """A row on its way into the plan."""
+class Draft:
+    """A render on its way into a plan."""
 
-    row: Row
     labels: Json
     values: Json
+
+
+@dataclass
+class _RowDraft(Draft):
+    row: Row
 
     def reject(self, error: EpigError) -> None:
         self.labels["error"] = located(self.row, error)
@@ -43,6 +47,38 @@ def plan_table(
 
     `defaults` fill empty cells, and may also hold a lexicon and a pipeline for `enrich`.
     """
+    drafts = _read_table(path, workflow, defaults, say)
+    good = _good(drafts)
+    for draft, error in zip(good, add_texts(good, workflow, files_among(defaults)), strict=True):
+        if error:
+            draft.reject(error)
+    jobs = group_jobs((workflow.used(draft.values), draft.labels) for draft in _good(drafts))
+    return Plan("batch", settings, asdict(workflow), jobs), _rejected(drafts)
+
+
+def plan_searches(
+    path: Path, workflow: Workflow, defaults: Json, settings: Json, say: Callable[[str], None] = lambda _: None
+) -> tuple[Plan, list[Json]]:
+    """As `plan_table`, but each job is a search, with all of its row's values and no text yet."""
+    drafts = _read_table(path, workflow, defaults, say)
+    jobs = group_jobs((draft.values, draft.labels) for draft in _good(drafts))
+    searches = tuple(replace(job, key=f"search-{job.key}") for job in jobs)  # No render has such a key.
+    return Plan("batch", settings, asdict(workflow), searches), _rejected(drafts)
+
+
+def files_among(defaults: Json) -> Json:
+    return {name: value for name, value in defaults.items() if name in SETTINGS and SETTINGS[name].is_file}
+
+
+def _good(drafts: Sequence[_RowDraft]) -> list[_RowDraft]:
+    return [draft for draft in drafts if "error" not in draft.labels]
+
+
+def _rejected(drafts: Sequence[_RowDraft]) -> list[Json]:
+    return [draft.labels for draft in drafts if "error" in draft.labels]
+
+
+def _read_table(path: Path, workflow: Workflow, defaults: Json, say: Callable[[str], None]) -> list[_RowDraft]:
     drafts = []
     for number, row in enumerate(read_jobs(path, "emotion" in defaults, ["seed", *ROW_SAMPLING], say), start=1):
         if number > MAX_ROWS:
@@ -52,16 +88,11 @@ def plan_table(
         raise EpigError(f"{path.name} holds no prompts. Add a row for each image.")
     for note in dict.fromkeys(note for draft in drafts for note in draft.labels.get("notes", ())):
         say(note)
-    if not workflow.enriches:
-        files = {name: value for name, value in defaults.items() if name in SETTINGS and SETTINGS[name].is_file}
-        _add_texts([draft for draft in drafts if "error" not in draft.labels], workflow, files)
-    jobs = group_jobs((workflow.used(draft.values), draft.labels) for draft in drafts if "error" not in draft.labels)
-    rejected = [draft.labels for draft in drafts if "error" in draft.labels]
-    return Plan("batch", settings, asdict(workflow), jobs), rejected
+    return drafts
 
 
-def _draft(number: int, row: Row, workflow: Workflow, defaults: Json) -> _Draft:
-    draft = _Draft(row, {"id": number, "own": own_cells(row)}, {})
+def _draft(number: int, row: Row, workflow: Workflow, defaults: Json) -> _RowDraft:
+    draft = _RowDraft({"id": number, "own": own_cells(row)}, {}, row)
     try:
         _read_cells(draft, workflow, defaults)
     except EpigError as error:
@@ -73,7 +104,7 @@ def _draft(number: int, row: Row, workflow: Workflow, defaults: Json) -> _Draft:
     return draft
 
 
-def _read_cells(draft: _Draft, workflow: Workflow, defaults: Json) -> None:
+def _read_cells(draft: _RowDraft, workflow: Workflow, defaults: Json) -> None:
     row, labels = draft.row, draft.labels
     if not row["prompt"].strip():
         raise EpigError("The prompt is empty. Write one, or remove the row.")
@@ -114,13 +145,15 @@ def _set_aside_unused(given: Json, own: dict[str, str], workflow: Workflow) -> l
     return [f"The workflow has no single input for the {name}, so that cell has no effect." for name in unused]
 
 
-def _cfg(draft: _Draft, workflow: Workflow) -> object:
+def _cfg(draft: Draft, workflow: Workflow) -> object:
     places = workflow.slots.get("cfg")
     return draft.values.get("cfg", value_at(workflow.graph, places[0]) if places else None)
 
 
-def _add_texts(drafts: Sequence[_Draft], workflow: Workflow, files: Json) -> None:
-    """Give each row its enriched text, or an error."""
+def add_texts(drafts: Sequence[Draft], workflow: Workflow, files: Json) -> list[EpigError | None]:
+    """Give each draft its enriched text, unless the workflow writes that itself. Returns each one's error, if any."""
+    if workflow.enriches:
+        return [None] * len(drafts)
     requests = [
         Request(
             draft.values["prompt"],
@@ -130,9 +163,9 @@ def _add_texts(drafts: Sequence[_Draft], workflow: Workflow, files: Json) -> Non
         )
         for draft in drafts
     ]
-    for draft, result in zip(drafts, enrich_each(requests, files), strict=True):
+    results = enrich_each(requests, files)
+    for draft, result in zip(drafts, results, strict=True):
         if isinstance(result, EpigError):
-            draft.reject(result)
             continue
         # Where the graph goes on to change the text, only the server can tell the final one.
         draft.labels["enriched" if workflow.rewrites else "text"] = draft.values["text"] = result.enriched
@@ -140,3 +173,4 @@ def _add_texts(drafts: Sequence[_Draft], workflow: Workflow, files: Json) -> Non
         # A user's own workflow keeps its negative prompt, and at cfg 1 the sampler ignores it.
         if workflow.is_shipped and workflow.slots["negative"] and _cfg(draft, workflow) != 1:
             draft.labels["negative_prompt"] = draft.values["negative"] = result.negative
+    return [result if isinstance(result, EpigError) else None for result in results]

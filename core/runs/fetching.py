@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import PurePosixPath
-from statistics import fmean
 
 from ...errors import EpigError
 from ..comfy.client import Finished, Server
 from ..comfy.graph import Json, Workflow
 from ..comfy.savers import MARK, has_prefix, stand_in
-from .pictures import SCORES, picture
+from .pictures import mean_score, picture
 from .plan import Job
 from .store import Picture
 
@@ -79,8 +78,4 @@ def _score_of_each(count: int, frames: Sequence[Json]) -> Sequence[Json | None]:
             f"The workflow saved {count} files for {len(frames)} scored images, so they cannot be matched. "
             "Use a Save Image node, or add --no-score."
         )
-    return [_mean(batch) for batch in batches]
-
-
-def _mean(frames: Sequence[Json]) -> Json:
-    return {name: fmean(frame[name] for frame in frames) for name in SCORES if frames[0].get(name) is not None}
+    return [mean_score(batch) for batch in batches]

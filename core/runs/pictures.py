@@ -7,7 +7,9 @@ import json
 import math
 import re
 import struct
+from collections.abc import Sequence
 from contextlib import suppress
+from statistics import fmean
 
 from PIL.PngImagePlugin import ChunkStream, putchunk
 
@@ -18,21 +20,34 @@ from ..png_entry import png_entry
 from .plan import Job
 from .store import Picture
 
-SCORES = ("clip_score", "paper_valence", "paper_arousal", "calibrated_valence", "calibrated_arousal")
+SCORES = (
+    *("valence", "arousal", "clip_score", "brightness", "saturation"),
+    *("paper_valence", "paper_arousal", "calibrated_valence", "calibrated_arousal"),
+)
 _PNG = b"\x89PNG\r\n\x1a\n"
 
 
 def picture(data: bytes, suffix: str, job: Job, score: Json | None, text: str | None = None) -> Picture:
     """An image file of `job`. `text` is the final prompt, if it was the server that wrote it."""
-    fields = {name: score.get(name) for name in SCORES} if score else {}
-    if any(value is not None and not math.isfinite(value) for value in fields.values()):
-        raise EpigError("The image's scores are not numbers. A VAE that gives black images is the usual cause.")
+    fields = score_fields(score) if score else {}
     if text is not None:
         fields["text"] = text
     row = {**job.labels[0], **fields}
     if suffix.lower() == ".png":
         data = _with_note(data, png_entry(row.get("text"), row["seed"]))
     return Picture(data, fields, suffix if re.fullmatch(r"\.\w{1,8}", suffix) else ".bin")
+
+
+def score_fields(score: Json) -> Json:
+    """What a run keeps of a scorer's record."""
+    fields = {name: score.get(name) for name in SCORES}
+    if any(value is not None and not math.isfinite(value) for value in fields.values()):
+        raise EpigError("The image's scores are not numbers. A VAE that gives black images is the usual cause.")
+    return fields
+
+
+def mean_score(frames: Sequence[Json]) -> Json:
+    return {name: fmean(frame[name] for frame in frames) for name in SCORES if frames[0].get(name) is not None}
 
 
 def _with_note(png: bytes, note: Json) -> bytes:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Collection, Generator, Iterable
-from contextlib import closing
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -60,6 +60,10 @@ class Failures:
         elif len(self.reasons) == SHOWN_FAILURES + 1:
             say("More rows failed; they are not listed here.")
 
+    def add_job(self, job: Job, error: EpigError) -> None:
+        for labels in job.labels:
+            self.add(labels["id"], str(error))
+
     def exit_status(self, rows: int) -> int:
         if self.reasons:
             say(f"{len(self.reasons)} of {rows} rows failed. Running the command again tries only those.")
@@ -81,20 +85,42 @@ def connect(address: Address, dask: str | None = None) -> Backend:
 def render_pending(backend: Backend, workflow: Workflow, host: Host, store: Store, failures: Failures) -> None:
     """Render what the folder lacks, saving each job as it finishes."""
     pending, total = store.pending(), len(store.plan.jobs)
-    for other, count in store.copied.items():
-        say(f"{count} renders are the same as in {other.name}, and were copied from it.")
+    say_what_was_copied(store)
     say(f"{store.plan.planned} rows from {total} renders, {total - len(pending)} of them done, in {store.folder}")
     bar = tqdm(total=total, initial=total - len(pending), unit="render", file=sys.stderr, disable=not pending)
+    with bar, resumable(store):
+        render_and_save(backend, workflow, host, store, pending, failures, bar.update)
+
+
+def render_and_save(
+    backend: Backend,
+    workflow: Workflow,
+    host: Host,
+    store: Store,
+    jobs: Sequence[Job],
+    failures: Failures,
+    on_each: Callable[[], object],
+) -> None:
+    with closing(backend.render_all(workflow, store.token, host, jobs)) as outcomes:
+        for job, outcome in outcomes:
+            if isinstance(outcome, EpigError):
+                failures.add_job(job, outcome)
+            else:
+                store.save(job, outcome)
+            on_each()
+
+
+def say_what_was_copied(store: Store) -> None:
+    for other, count in store.copied.items():
+        say(f"{count} renders are the same as in {other.name}, and were copied from it.")
+
+
+@contextmanager
+def resumable(store: Store) -> Iterator[None]:
+    """If the server fails once something is saved, the error says how to go on."""
     try:
-        with bar, closing(backend.render_all(workflow, store.token, host, pending)) as outcomes:
-            for job, outcome in outcomes:
-                if isinstance(outcome, EpigError):
-                    for labels in job.labels:
-                        failures.add(labels["id"], str(outcome))
-                else:
-                    store.save(job, outcome)
-                bar.update()
+        yield
     except ServerError as error:
-        if len(store.pending()) == total:
+        if not store.saved:
             raise
         raise ServerError(f"{error}\nFinished rows are saved, and the same command resumes the run.") from error

@@ -16,9 +16,10 @@ import json
 import os
 import re
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ...errors import EpigError
@@ -115,31 +116,45 @@ def open_store(parent: Path, name: str, plan: Plan, versions: Json) -> Iterator[
                 "setup": plan.setup,
             }
             write_whole(folder / MANIFEST, _encode(manifest, indent=2))
-        store = Store(folder, plan)
-        for other in reversed(runs_named(parent, name)):
-            if other != folder and store.pending():
-                store.copy_from(other)
+        store = Store(folder, plan, [other for other in reversed(runs_named(parent, name)) if other != folder])
+        store.copy_in(plan.jobs)
         yield store
 
 
 class Store:
     """The writing side of a run's folder. Get one from `open_store`."""
 
-    def __init__(self, folder: Path, plan: Plan) -> None:
+    def __init__(self, folder: Path, plan: Plan, others: Sequence[Path] = ()) -> None:
+        """`others` are the folders of earlier runs of its name, the newest first."""
         self.folder = folder
         self.plan = plan
         self.token: str = _read_manifest(folder)["token"]
         self.copied: dict[Path, int] = {}  # how many renders came from each earlier run
+        self._others = others
         renders = _read_journal(folder)
-        whole = {key: render for key, render in renders.items() if _pictures_of(render, folder) is not None}
-        for key in renders.keys() - whole.keys():
-            _keep_edits(renders[key], folder)
-        self._done = set(whole)
+        self._done = {key: render for key, render in renders.items() if _pictures_of(render, folder) is not None}
+        self._lost = [render for key, render in renders.items() if key not in self._done]
+        for render in self._lost:
+            _keep_edits(render, folder)
         # Drop a torn line, and renders whose images are gone or changed, before anything is appended.
-        write_whole(folder / JOURNAL, b"".join(_encode(render) for render in whole.values()))
+        self._rewrite_journal()
 
-    def pending(self) -> list[Job]:
-        return [job for job in self.plan.jobs if job.key not in self._done]
+    @property
+    def saved(self) -> int:
+        return len(self._done)
+
+    def pending(self, jobs: Iterable[Job] | None = None) -> list[Job]:
+        """Those of the jobs, or else of the plan's, that the folder lacks."""
+        return [job for job in (self.plan.jobs if jobs is None else jobs) if job.key not in self._done]
+
+    def images_of(self, job: Job) -> list[Json]:
+        """Each image's path and scores. There are none until the job is saved."""
+        return self._done[job.key]["images"] if job.key in self._done else []
+
+    def recorded_labels(self) -> Iterator[Json]:
+        """The first row's labels of each render that this run has recorded, and then of each earlier run's."""
+        earlier = (render for renders in self._earlier.values() for render in renders.values())
+        return (render["labels"][0] for render in (*self._done.values(), *self._lost, *earlier))
 
     def save(self, job: Job, pictures: Sequence[Picture]) -> None:
         if job.key in self._done:
@@ -151,20 +166,37 @@ class Store:
             write_whole(self.folder / path, picture.data)
             images.append({**picture.fields, "image": path})
             digests[path] = _sha256(picture.data)
-        line = _encode({"key": job.key, "labels": job.labels, "images": images, "sha256": digests})
-        append(self.folder / JOURNAL, line)
-        self._done.add(job.key)
+        render = {"key": job.key, "labels": job.labels, "images": images, "sha256": digests}
+        append(self.folder / JOURNAL, _encode(render))
+        self._done[job.key] = render
 
-    def copy_from(self, other: Path) -> None:
-        """Copy pending renders that another run made with the very same setup and values."""
-        renders = {}
-        with suppress(EpigError, OSError):  # A damaged old run is no reason to stop this one.
-            if digest(_read_manifest(other)["setup"]) == digest(self.plan.setup):
-                renders = _read_journal(other)
-        for job in self.pending():
-            if job.key in renders and (pictures := _pictures_of(renders[job.key], other)):
-                self.save(job, pictures)
-                self.copied[other] = self.copied.get(other, 0) + 1
+    def copy_in(self, jobs: Iterable[Job]) -> None:
+        """Copy those pending renders that an earlier run made with the very same setup and values."""
+        for job in self.pending(jobs):
+            for other, renders in self._earlier.items():
+                if job.key in renders and (pictures := _pictures_of(renders[job.key], other)):
+                    self.save(job, pictures)
+                    self.copied[other] = self.copied.get(other, 0) + 1
+                    break
+
+    def forget(self, is_void: Callable[[str, Json], bool]) -> None:
+        """Take renders out of the run, by their key and their first row's labels. Their images stay."""
+        staying = {key: render for key, render in self._done.items() if not is_void(key, render["labels"][0])}
+        if len(staying) < len(self._done):
+            self._done = staying
+            self._rewrite_journal()
+
+    @cached_property
+    def _earlier(self) -> dict[Path, dict[str, Json]]:
+        journals = {}
+        for other in self._others:
+            with suppress(EpigError, OSError):  # A damaged old run is no reason to stop this one.
+                if digest(_read_manifest(other)["setup"]) == digest(self.plan.setup):
+                    journals[other] = _read_journal(other)
+        return journals
+
+    def _rewrite_journal(self) -> None:
+        write_whole(self.folder / JOURNAL, b"".join(map(_encode, self._done.values())))
 
 
 def _encode(value: Json, indent: int | None = None) -> bytes:

@@ -11,11 +11,9 @@ from .. import files
 from ..sockets import TargetSocket
 from . import inputs
 from .cards import prompt_card
-from .combinations import combinations
 
 if TYPE_CHECKING:
     from ...core.emotion import Target
-    from ...core.enrich import Enrichment
 
 
 class EmotionPrompt(io.ComfyNode):
@@ -68,27 +66,24 @@ class EmotionPrompt(io.ComfyNode):
         every_combination: Sequence[bool] = (False,),
         **settings: list[Value],
     ) -> io.NodeOutput:
-        from ...core.emotion import as_target
+        from ...core.enrich import enrich_with
+        from .requests import requests_of
 
-        lists: dict[str, list[Any]] = {
-            "prompt": prompt,
-            "emotion": target or [as_target(text) for text in emotion],
-            **settings,
-        }
-        jobs = combinations(lists, pair_equal=not every_combination[0])
-        results = [_enriched(job) for job in jobs]
+        requests = requests_of(prompt, emotion, target, every_combination, **settings)
+        results, targets = [enrich_with(*request) for request in requests], [request.target for request in requests]
         return io.NodeOutput(
             [result.enriched for result in results],
             [result.negative for result in results],
-            [job["emotion"] for job in jobs],
+            targets,
             [result.prompt for result in results],
-            ui={"epig": [prompt_card(result, job["emotion"]) for result, job in zip(results, jobs, strict=True)]},
+            ui={"epig": list(map(prompt_card, results, targets))},
         )
 
 
 def preview(values: Mapping[str, Any]) -> dict[str, Any]:
     """The card of a run with these widget values."""
     from ...core.emotion import as_target
+    from ...core.enrich import enrich_with
 
     if not all(isinstance(values.get(name), str) for name in ("prompt", "emotion")):
         raise EpigError("A preview needs a prompt and an emotion, both as text.")
@@ -96,10 +91,4 @@ def preview(values: Mapping[str, Any]) -> dict[str, Any]:
     if (lexicon := values.get("lexicon", files.BUILT_IN)) not in files.choices(files.LEXICONS):
         raise EpigError(f"The lexicon {quoted(lexicon)} is not in ComfyUI's models/{files.KEY} folder. Choose another.")
     target = as_target(values["emotion"])
-    return prompt_card(_enriched({**values, "emotion": target}), target)
-
-
-def _enriched(job: Mapping[str, Any]) -> "Enrichment":
-    from ...core.enrich import enrich_with
-
-    return enrich_with(job["prompt"], job["emotion"], inputs.settings_from(job))
+    return prompt_card(enrich_with(values["prompt"], target, inputs.settings_from(values)), target)

@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from comfy_api.latest import io
 
-from ...core.scoring.models import DEFAULT_MODEL, MODELS, MODELS_HELP
-from ...core.scoring.scorers import DEFAULT_SCORER, SCORERS, SCORERS_HELP, scorer_named
-from .. import files
 from ..sockets import ScoresSocket, TargetSocket
+from . import choice
 from .lists import paired
 from .managed import Progress, managed_clip
 from .tables import cell, table_card
@@ -45,19 +43,7 @@ class CLIPAffectScorer(io.ComfyNode):
             is_output_node=True,
             inputs=[
                 io.Image.Input("images", tooltip="The images to measure, of any size."),
-                io.Combo.Input(
-                    "scorer",
-                    options=[*SCORERS, *(name for name in files.choices([".json"]) if name != files.BUILT_IN)],
-                    default=DEFAULT_SCORER,
-                    tooltip=f"{SCORERS_HELP} A .json file in models/epig is a scorer fitted to your own ratings.",
-                ),
-                io.Combo.Input(
-                    "model",
-                    options=list(MODELS),
-                    default=DEFAULT_MODEL,
-                    advanced=True,
-                    tooltip=f"Downloaded on first use. {MODELS_HELP}",
-                ),
+                *choice.inputs(),
                 TargetSocket.Input("target", optional=True, tooltip="The emotion aimed at. Adds the errors."),
                 io.String.Input(
                     "prompt", optional=True, force_input=True, tooltip="The prompt before enrichment. Adds CLIPScore."
@@ -81,7 +67,7 @@ class CLIPAffectScorer(io.ComfyNode):
 
     @classmethod
     def fingerprint_inputs(cls, scorer: Sequence[str | None] = (), **_: Any) -> str:
-        return " ".join(files.fingerprint(name) for name in scorer if name not in SCORERS)
+        return choice.fingerprint(scorer)
 
     @classmethod
     def execute(
@@ -95,7 +81,7 @@ class CLIPAffectScorer(io.ComfyNode):
     ) -> io.NodeOutput:
         from ...core.scoring.score import measured_emotion, stream_scores
 
-        scorers = [scorer_named(name if name in SCORERS else files.resolve(name)) for name in scorer]
+        scorers = [choice.chosen(name) for name in scorer]
         jobs = paired(images=images, scorer=scorers, model=model, target=target, prompt=prompt, mask=mask)
         progress, numbers = Progress(sum(len(job[0]) for job in jobs)), count()
         batches = []

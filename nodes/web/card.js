@@ -1,5 +1,6 @@
 // Draws what a node returned as ui.epig; nodes/sockets.py describes the parts of a card, and jobs.js adds `stopped`.
 import { element } from "./dom.js";
+import { drawSearch } from "./search.js";
 
 const MAX_HEIGHT = 150; // a node grows this far for its result; past that the result scrolls
 const STEADY_HEIGHT = 190; // of a card that follows the pad, which must not move under the pointer
@@ -41,7 +42,7 @@ function linkTo({ label, url }) {
   return Object.assign(element("a", "", label), { href: address, target: "_blank", rel: "noopener" });
 }
 
-function drawCard({ stopped, text, spans, cues, rows, table, link, notes = [] }, editor) {
+function drawCard({ stopped, text, spans, cues, rows, table, search, link, notes = [] }, editor) {
   const parts = [
     stopped && element("p", "epig-stopped", stopped),
     text && markedText(text, spans),
@@ -51,6 +52,7 @@ function drawCard({ stopped, text, spans, cues, rows, table, link, notes = [] },
     table && tableOf(table),
     ...notes.map((note) => element("p", "epig-note", note)),
     cues && rows?.length && rowList(rows, "epig-inline"),
+    search && drawSearch(search),
   ];
   return element("section", "epig-card", ...parts.filter(Boolean));
 }

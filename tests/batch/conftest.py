@@ -105,8 +105,8 @@ class Epig:
         return graphs
 
     @staticmethod
-    def results(folder):
-        with (folder / "results.csv").open(encoding="utf-8-sig", newline="") as file:
+    def results(folder, name="results.csv"):
+        with (folder / name).open(encoding="utf-8-sig", newline="") as file:
             return list(csv.DictReader(file))
 
     @staticmethod

@@ -233,3 +233,32 @@ def test_a_worker_whose_server_dies_hands_its_jobs_to_the_other(epig, comfy, spa
     assert run.wait() == 0, epig.stderr()
     assert "gets no more jobs" in epig.stderr()
     assert epig.contents(folder) == reference
+
+
+def test_a_search_that_is_killed_or_shared_among_workers_comes_to_the_same_picks(epig, comfy, spare, cluster):
+    client, add_worker = cluster
+    spare.wait_until_ready()
+    add_worker(comfy.url)
+    add_worker(spare.url)
+    command = ["batch", epig.table(ROWS[::3]), "--tries", 3, "--within", 0]
+    whole = epig(*command, "--server", comfy.url, "--output", epig.folder / "whole").folder
+
+    def assert_same(folder):
+        assert epig.results(folder, "tries.csv") == epig.results(whole, "tries.csv")
+        assert epig.results(folder) == epig.results(whole)
+        assert epig.pixels(folder) == epig.pixels(whole)
+
+    before = prompts_run(comfy)
+    run = epig.spawn(*command, "--server", comfy.url)
+    folder = epig.wait_for_renders(7)
+    run.kill()
+    run.wait()
+    assert len(load_run(folder).rows) < 18
+    assert epig(*command, "--server", comfy.url).folder == folder
+    assert prompts_run(comfy) - before == 18
+    assert_same(folder)
+
+    client.wait_for_workers(2, timeout=120)
+    before = prompts_run(spare)
+    assert_same(epig(*command, "--dask", client.scheduler.address, "--output", epig.folder / "shared").folder)
+    assert 0 < prompts_run(spare) - before < 18

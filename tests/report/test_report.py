@@ -182,9 +182,12 @@ def test_an_ablation_alone_leads_with_table_4(make_run, make_rows, capsys):
     assert str(folder / "report.html") in lines
 
 
-@pytest.mark.parametrize(("options", "message"), [({"finished": 0}, "no finished rows"), ({"kind": "batch"}, "batch")])
+@pytest.mark.parametrize(
+    ("options", "message"), [({"finished": 0}, "no finished rows"), ({"kind": "batch"}, "was not scored")]
+)
 def test_folders_with_nothing_to_report_are_explained(make_run, make_rows, capsys, options, message):
-    folder = make_run(make_rows(CAT, seeds=[0]), **options)
+    rows = make_rows(CAT, seeds=[0])
+    folder = make_run([{name: row[name] for name in row if "calibrated" not in name} for row in rows], **options)
     assert main(["report", str(folder)]) == 1
     assert message in capsys.readouterr().err
     assert not list(folder.glob("report.*"))

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 
-from ....errors import EpigError, needs
+from ....errors import EpigError
 from ....tables.writing import write_csv, write_text
+from ...pages.libraries import import_libraries
 from ...runs.store import load_run
 
 
@@ -39,16 +39,9 @@ class Report:
 def write_report(folder: str | Path) -> Report:
     """Write the report of a run, finished or not, into the run's folder."""
     run = load_run(folder)
-    if run.kind != "benchmark":
-        raise EpigError(
-            f"{run.folder} holds a batch, which has no methods to compare: its scores are in "
-            "results.csv. Name a folder from `epig benchmark` or the benchmark workflow."
-        )
     if not run.rows:
         raise EpigError(f"{run.folder} has no finished rows yet. Start the same benchmark again to resume it.")
-    for module in ("pandas", "scipy.stats", "matplotlib.figure", "jinja2"):
-        with needs(module.partition(".")[0]):
-            import_module(module)
+    import_libraries()
     from . import analysis, frame, page, tables
     from .caveats import caveats
     from .conclusion import conclude

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from ...pages.wording import counted, listed
 from ...runs.store import Run
 from ..design import LLM_SKIPPED
 from .analysis import Analysis
 from .frame import by_method, count_unchanged, label
-from .wording import counted, listed
 
 
 def caveats(run: Run, frame: pd.DataFrame, analysis: Analysis) -> list[str]:

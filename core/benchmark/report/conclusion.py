@@ -9,11 +9,11 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field
 
+from ...pages.wording import counted, listed
 from ...runs.store import Run
 from .analysis import TESTED, Analysis
 from .frame import AXES, SCORERS, by_method, count_unchanged, label
 from .statistics import SIGNIFICANT, Estimate
-from .wording import counted, listed
 
 FEW_PROMPTS = 5  # under this, an interval is little more than the range of the prompts' means
 CHANCE = 0.25  # equal methods often differ clearly in one or two comparisons of twelve, and seldom in over this share

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -10,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from PIL import Image
 
+from ...pages.page import thumbnail
 from .frame import by_method
 from .paper import PUBLISHED
 
@@ -45,7 +44,7 @@ def grids(folder: Path, frame: pd.DataFrame) -> list[Grid]:
         size = _OTHER_SIZE if found else _LEAD_SIZE
         images = rows["image"].dropna().unique()
         with ThreadPoolExecutor() as pool:  # decoding is most of a report's time, and frees the interpreter
-            jpegs = dict(zip(images, pool.map(partial(_thumbnail, folder, size=size), images), strict=True))
+            jpegs = dict(zip(images, pool.map(partial(thumbnail, folder, size=size), images), strict=True))
         tiles: dict[str, dict[str, Tile]] = {}
         for row in rows.to_dict("records"):
             tiles.setdefault(row["emotion"], {})[row["method"]] = Tile(row, jpegs.get(row["image"]))
@@ -59,18 +58,3 @@ def _cases(frame: pd.DataFrame) -> list[tuple[str, int]]:
     cases["in_paper"] = cases.index.get_level_values("prompt") == PUBLISHED["figure3"]
     ranked = cases.sort_values(["pictures", "in_paper", "animate"], ascending=False, kind="stable")
     return list(ranked.groupby("prompt", sort=False).head(1).index[:MAX_PROMPTS])
-
-
-def _thumbnail(folder: Path, name: str, size: int) -> bytes | None:
-    """None for a picture that is gone, damaged or outside the run: its scores still count."""
-    file = io.BytesIO()
-    try:
-        path = (folder / name).resolve()
-        if not path.is_relative_to(folder.resolve()):
-            return None
-        with Image.open(path) as image:
-            image.thumbnail((size, size))
-            image.convert("RGB").save(file, "JPEG", quality=80)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        return None
-    return file.getvalue()

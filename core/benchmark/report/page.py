@@ -2,32 +2,24 @@
 
 from __future__ import annotations
 
-import base64
 from importlib.metadata import version
 from pathlib import Path
 
-import jinja2
 import pandas as pd
 
+from ...pages.page import render_page
 from ...runs.store import Run
 from . import figures, grids, paper, statistics, tables
 from .analysis import Analysis
 from .conclusion import Conclusion
 from .frame import SCORERS, by_method, label
-from .wording import counted
 
 
 def render(run: Run, frame: pd.DataFrame, analysis: Analysis, conclusion: Conclusion, caveats: list[str]) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates"), encoding="utf-8"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(label=label, counted=counted, number=tables.number, base64=_base64, plain=_plain)
     main = analysis.subsets.get("all")
-    return environment.get_template("report.html").render(
+    return render_page(
+        Path(__file__).with_name("templates") / "report.html",
+        {"label": label, "number": tables.number, "plain": _plain},
         run=run,
         name=run.folder.resolve().name,
         analysis=analysis,
@@ -56,10 +48,6 @@ def _prompts(frame: pd.DataFrame) -> dict[str, list[dict[str, object]]]:
     for row in texts.to_dict("records"):
         prompts.setdefault(row["prompt"], []).append(row)
     return prompts
-
-
-def _base64(data: bytes) -> str:
-    return base64.b64encode(data).decode("ascii")
 
 
 def _plain(value: object) -> str:
