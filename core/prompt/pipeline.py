@@ -1,4 +1,4 @@
-"""Makes each description's one spaCy Doc: tokenizer → sentencizer → tagger → parser → subject network."""
+"""Makes each description's one spaCy Doc: tokenizer → sentencizer → encoder → tagger → parser → subject network."""
 
 import re
 import threading
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...errors import EpigError, needs, quoted
 from .description import Description
+from .encoder import Encoder
 from .lists import DATA
 from .network import NEVER, SubjectFinder
 
@@ -21,7 +22,7 @@ BATCH = 256
 KEPT_STRINGS = 50_000  # past this, a batch's new words are forgotten after it
 _UNUSED = ("tokenizer", "ner", "lemmatizer", "attribute_ruler", "senter", "textcat", "entity_linker")
 # spaCy's names are global, and one process may hold EPIG twice: from pip, and as a node pack.
-_SUBJECT_FINDER = re.sub(r"\W", "_", f"{__name__}_subject")
+_SUBJECT_FINDER, _ENCODER = (re.sub(r"\W", "_", f"{__name__}_{part}") for part in ("subject", "encoder"))
 # A pipeline's vocabulary is shared state, and ComfyUI calls from two threads.
 _LOCK = threading.Lock()
 
@@ -61,6 +62,10 @@ def load_pipeline(name: str) -> "Language":
     nlp = load_grammar(name)
     if not nlp.has_factory(_SUBJECT_FINDER):
         nlp.factory(_SUBJECT_FINDER, func=lambda nlp, name: SubjectFinder())
+        nlp.factory(_ENCODER, func=lambda nlp, name: Encoder(nlp.get_pipe("tok2vec").model))
+    if not name:
+        nlp.add_pipe(_ENCODER, name="encoder", after="tok2vec")
+        nlp.disable_pipe("tok2vec")
     nlp.add_pipe(_SUBJECT_FINDER, name="subject")
     return nlp
 

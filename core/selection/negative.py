@@ -1,8 +1,9 @@
 """Cues for the negative prompt: what the opposite feeling would look like."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
-from ...lexicon.cues import Cue, opposites
+from ...lexicon.cues import CHANNELS, Cue, opposites
 from ..emotion import Target
 from .aim import is_opposed
 from .choice import Pick
@@ -17,7 +18,7 @@ _DIRECTED = frozenset({"eyes", "ears", "light", "colors", "shadows"})
 def negative_cues(request: Request, picks: Sequence[Pick], channels: Sequence[str]) -> tuple[Cue, ...]:
     """In each channel that EPIG may direct, the cue farthest from the target that nothing asks for."""
     aimed = [request.target, *(own for _, own in request.target.cast)]
-    targets = [each for target in aimed for each in (target, target.start) if each]
+    targets = tuple(each for target in aimed for each in (target, target.start) if each)
     if any(map(is_opposed, targets)):
         return ()
     faces = [pick.about for pick in picks if pick.cue.channel == "face"]
@@ -31,13 +32,14 @@ def negative_cues(request: Request, picks: Sequence[Pick], channels: Sequence[st
         has_wording = bool(cue.tags) or request.dialect != "tags"
         return is_unasked and has_wording and not any(map(facts.isdisjoint, cue.needs))
 
-    found = []
-    for channel in channels:
-        far = [cue for cue in opposites() if cue.channel == channel and _nearest(cue, targets) > FAR and suits(cue)]
-        # Valence counts twice, since a smile is more surely the opposite of anger than drowsiness is.
-        found += sorted(far, key=lambda cue: -_nearest(cue, targets) - abs(cue.valence - request.target.valence))[:1]
-    return tuple(found)
+    far = _farthest_first(targets)
+    found = (next(filter(suits, far[channel]), None) for channel in channels)
+    return tuple(filter(None, found))
 
 
-def _nearest(cue: Cue, targets: Sequence[Target]) -> float:
-    return min(distance(cue, target) for target in targets)
+@lru_cache(maxsize=1024)
+def _farthest_first(targets: tuple[Target, ...]) -> dict[str, list[Cue]]:
+    """By channel. Valence counts twice, since a smile is more surely the opposite of anger than drowsiness is."""
+    gaps = {cue: min(distance(cue, target) for target in targets) for cue in opposites()}
+    ranked = sorted(gaps, key=lambda cue: -gaps[cue] - abs(cue.valence - targets[0].valence))
+    return {channel: [cue for cue in ranked if cue.channel == channel and gaps[cue] > FAR] for channel in CHANNELS}

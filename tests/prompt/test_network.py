@@ -5,6 +5,7 @@ import pytest
 import torch
 from epig.core.prompt import network
 from epig.core.prompt.network import MAX_READ
+from epig.core.prompt.pipeline import load_grammar, load_pipeline
 from epig.core.prompt.reading import read
 from epig.tools.subject_student import Student
 
@@ -45,3 +46,11 @@ def test_prompts_of_one_length_score_as_they_do_alone():
 def test_credits_and_syntax_are_not_read():
     prompt = r"<lora:ink:1> a girl (fox ears:1.2), ganyu \(genshin\). an owl, art by greg rutkowski # note"
     assert " ".join(word.text for word in read(prompt).words) == "a girl ( fox ears ) , ganyu ~ . an owl , art"
+
+
+def test_the_encoder_computes_what_spacy_does():
+    texts = ["a cat", "", "An old sailor mends his net. It rains, 8k", "雨", "1girl, solo, :d"]
+    wanted = [doc.tensor for doc in map(load_grammar(""), texts)]
+    for docs in (map(load_pipeline(""), texts), load_pipeline("").pipe(texts)):
+        for doc, tensor in zip(docs, wanted, strict=True):
+            assert doc.tensor.flatten() == pytest.approx(tensor.flatten(), abs=1e-3)

@@ -1,0 +1,91 @@
+"""The shipped pipeline's tok2vec, with its layers run as one pass of numpy.
+
+On a prompt of ten words thinc takes ten times longer to call its layers than they take to compute. The weights are the
+loaded component's own, and a test holds the two results equal.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from .network import Floats
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+ATTRIBUTES = ["NORM", "SUFFIX", "SHAPE"]  # of a token, as in the pipeline's config.cfg
+
+
+class Layer(NamedTuple):
+    """A maxout, and then a layer normalisation."""
+
+    weights: Floats  # [input, piece × width]
+    bias: Floats
+    gain: Floats  # [width]
+    shift: Floats
+
+    @classmethod
+    def of(cls, maxout: Any, norm: Any) -> "Layer":
+        weights, bias = maxout.get_param("W"), maxout.get_param("b")  # [width, piece, input], [width, piece]
+        by_piece = np.ascontiguousarray(weights.T.reshape(weights.shape[2], -1))
+        return cls(by_piece, bias.T.flatten(), norm.get_param("G"), norm.get_param("b"))
+
+    def apply(self, inputs: Floats) -> Floats:
+        width = len(self.gain)
+        pieces = inputs @ self.weights + self.bias
+        best = pieces[:, :width]
+        for start in range(width, pieces.shape[1], width):
+            best = np.maximum(best, pieces[:, start : start + width])
+        best -= best.sum(1, keepdims=True) / width
+        deviation = np.sqrt((best * best).sum(1, keepdims=True) / width + 1e-8)
+        normalised: Floats = best / deviation * self.gain + self.shift
+        return normalised
+
+
+class Encoder:
+    """Leaves a vector for each token in `doc.tensor`, where the tagger and the parser read it."""
+
+    def __init__(self, model: Any) -> None:
+        nodes = defaultdict(list)
+        for node in model.walk(order="dfs_pre"):
+            nodes[node.name].append(node)
+        self._ops = model.ops
+        self._tables = [(each.get_param("E"), each.attrs["seed"]) for each in nodes["hashembed"]]
+        self._first, *self._windows = map(Layer.of, nodes["maxout"], nodes["layernorm"])
+
+    def __call__(self, doc: "Doc") -> "Doc":
+        self._encode([doc])
+        return doc
+
+    def pipe(self, docs: Iterable["Doc"], batch_size: int = 256) -> Iterator["Doc"]:
+        remaining = iter(docs)
+        while batch := list(islice(remaining, batch_size)):
+            self._encode(batch)
+            yield from batch
+
+    def _encode(self, docs: list["Doc"]) -> None:
+        """All docs lie in one array, with as many rows of zeros between them as the layers can see across."""
+        gap, width = len(self._windows), len(self._first.gain)
+        embedded = self._embed(np.concatenate([doc.to_array(ATTRIBUTES) for doc in docs]))  # [token, width]
+        padded = np.zeros((len(embedded) + gap * (len(docs) + 1) + 2, width), np.float32)
+        state, done = padded[1:-1], 0
+        for number, doc in enumerate(docs, 1):
+            doc.tensor = state[done + gap * number :][: len(doc)]  # a view, which the layers fill
+            doc.tensor[:] = embedded[done : done + len(doc)]
+            done += len(doc)
+        for layer in self._windows:
+            state += layer.apply(np.concatenate((padded[:-2], state, padded[2:]), axis=1))
+
+    def _embed(self, ids: Any) -> Floats:
+        """Each attribute's id is hashed to four rows of its table, which are summed."""
+        if not len(ids):
+            return np.zeros((0, len(self._first.gain)), np.float32)
+        columns = np.ascontiguousarray(ids.T)
+        vectors = [
+            table[self._ops.hash(column, seed) % len(table)].sum(1)
+            for (table, seed), column in zip(self._tables, columns, strict=True)
+        ]
+        return self._first.apply(np.concatenate(vectors, axis=1))
