@@ -19,6 +19,8 @@ def edited_characters(reading: Reading) -> list[Phrase]:
     if not words:
         return [unnamed]
     staying = [each for each in reading.characters if _is_named(reading, each) and not _is_taken_away(reading, each)]
+    if not staying and any(_is_taken_away(reading, each) for each in reading.characters):
+        return []  # "remove the woman but leave her hat"
     pronouns = [_PRONOUNS[word.lower] for word in words if word.lower in _PRONOUNS]
     # In "give her a puppy" the picture is of her.
     if pronouns and not any(each.kind == "person" or each.first < 3 for each in staying if not _is_new(reading, each)):
@@ -32,7 +34,8 @@ def edited_characters(reading: Reading) -> list[Phrase]:
 def _is_named(reading: Reading, character: Phrase) -> bool:
     """The subject network learnt from descriptions, so in an instruction it may point at any word."""
     noun = reading.words[character.head]
-    return class_of(noun.lower) in ("person", "animal") or (noun.tag == "NNP" and character.head > 0)
+    is_the_order = character.head == 0 and (noun.tag == "NNP" or reading.dialect == "edit")  # "Convert this photo"
+    return not is_the_order and (class_of(noun.lower) in ("person", "animal") or noun.tag == "NNP")
 
 
 def _is_new(reading: Reading, character: Phrase) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ...lexicon.wordnet import noun_class, singular
+from ...lexicon.wordnet import is_adjective, noun_class, singular
 from .lists import class_of, listed
 from .network import is_animate
 from .pipeline import Word
@@ -134,6 +134,13 @@ def _names_a_character(words: Sequence[Word], at: int) -> bool:
     before = words[at - 1].lower if at else ""
     if word.tag == "NNP" and (word.lower in _FIRST_NAMES or before in _FIRST_NAMES):
         return not any(each.text == "," for each in words[:at]) or word.role == "nsubj"  # else it may be an artist's
+    if (
+        word.tag == "NNP"
+        and word.role == "conj"
+        and word.text[0].isupper()
+        and class_of(words[word.head].lower) == "person"
+    ):
+        return True  # "a burglar and Santa Claus"
     is_creature = (noun_class(f"{before}_{word.lower}") or class_of(word.lower)) in ("person", "animal")
     return is_creature and is_animate(word.lower)
 
@@ -143,7 +150,8 @@ def _is_joined(words: Sequence[Word], earlier: Phrase, later: Phrase) -> bool:
     between = words[earlier.head + 1 : later.first]
     if not between or any(word.tag.startswith("VB") or word.opens_sentence for word in between):
         return False
-    is_listed = len(between) == 1 and between[0].text == "," and words[later.first].tag in _DETERMINERS
+    goes_on = "and" in (word.lower for word in words[later.head + 1 : later.head + 3])  # "a cook, waiter, and guest"
+    is_listed = len(between) == 1 and between[0].text == "," and (words[later.first].tag in _DETERMINERS or goes_on)
     return is_listed or between[-1].lower in ("and", "&")
 
 
@@ -172,6 +180,8 @@ def _is_own(words: Sequence[Word], at: int, head: int) -> bool:
         return follows_adjective and words[at + 1].tag not in _DETERMINERS and _has_determiner(words, at)
     if word.tag == "CC":  # "a fire and ice dragon" is one thing, but "a lamp and chair" are two
         follows_character = before is not None and class_of(before.lower) in ("person", "animal")
+        if follows_character and before and not is_adjective(before.lower):
+            return False
         return follows_adjective or (at + 1 < head and not follows_character and _has_determiner(words, at))
     if word.tag == "TO":  # "a hard to miss sign"
         return follows_adjective and at > 1 and words[at - 2].lower in ("a", "an")
@@ -242,6 +252,8 @@ def _is_bare(words: Sequence[Word], first: int) -> bool:
 
 
 def _animate_kind(own: list[str]) -> Kind:
+    if len(own) > 1 and singular(own[-1]) == "kid" and class_of(own[-2]) == "animal":  # "goat kids"
+        return "animal"
     is_surname = len(own) > 1 and own[-2] in _FIRST_NAMES  # "megan fox"
     return "animal" if class_of(own[-1]) in ("animal", "quantity") and not is_surname else "person"
 

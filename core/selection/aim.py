@@ -13,8 +13,8 @@ from ..prompt.phrases import Phrase, heads_a_phrase, phrase_at
 from ..prompt.reading import Reading, locate
 
 MILD_BELOW, STRONG_FROM = 0.75, 1.5  # intensities
-OPPOSED_SHARE = 0.25  # of pleasant and of unpleasant emotions, for a mix to count as opposed
-LEADING_SHARE = 0.55  # with so much of a mix, an emotion gives the word and the face
+OPPOSED_SHARE = 0.2  # of pleasant and of unpleasant emotions, for a mix to count as opposed
+SECOND_SHARES = (0.25, 0.4)  # of any other mix, for its second emotion to give the colours, and to be named too
 ON_A_NAME = 0.015  # a point this near to a named emotion is that emotion
 DOMINANCE_WEIGHT = 0.6
 
@@ -25,6 +25,7 @@ class Aim:
     grade: int  # which of its three words names it: 0, 1 or 2
     strength: int  # of its cues: 1, 2 or 3
     colour_of: str  # the emotion that gives the colours: in a mix, the second one
+    also: NamedEmotion | None  # a mix's second emotion, if it is named too
     point: tuple[float, float, float]  # where a user's own cues are sought
 
 
@@ -36,14 +37,22 @@ def aim_at(target: Target, intensity: float) -> Aim:
     emotion = _blend(target) if is_opposed(target) else _leading(target)
     step = -1 if intensity < MILD_BELOW else 1 if intensity >= STRONG_FROM else 0
     grade = min(max(_grade_of_word(target, emotion) + step, 0), 2)
-    strength = min(max(grade + 1 + emotion.shift, 1), 3)
+    is_hushed = step < 0 and emotion.arousal < 0.7  # mild grief has no tears, though mild rage still scowls
+    strength = min(max(grade + 1 + (min(emotion.shift, 0) if is_hushed else emotion.shift), 1), 3)
 
-    by_share = sorted(target.parts, key=lambda part: -part[1])
-    seconds = [emotions()[name] for name, share in by_share[1:2] if share >= OPPOSED_SHARE and not is_opposed(target)]
+    others = [] if is_opposed(target) else [part for part in target.parts if part[0] != emotion.name]
+    name, share = max(others, key=lambda part: part[1], default=(emotion.name, 0))
+    second = emotions()[name]
+    colour_of = (second if share >= SECOND_SHARES[0] else emotion).scene_of
+    also = second if share >= SECOND_SHARES[1] and _go_together(emotion, second) else None
     reach = (0.6, 1.0, 1.2)[grade]
     valence, arousal = (0.5 + (value - 0.5) * reach for value in (target.valence, target.arousal))
-    colour_of = (seconds or [emotion])[0].scene_of
-    return Aim(emotion, grade, strength, colour_of, (valence, arousal, target.dominance or 0))
+    return Aim(emotion, grade, strength, colour_of, also, (valence, arousal, target.dominance or 0))
+
+
+def _go_together(first: NamedEmotion, second: NamedEmotion) -> bool:
+    """As in "joyful and surprised", but not "happy and joyful" or "excited and sleepy"."""
+    return first.scene_of != second.scene_of and abs(first.arousal - second.arousal) < 0.6
 
 
 def is_opposed(target: Target) -> bool:
@@ -59,15 +68,18 @@ def targets_by_character(reading: Reading, target: Target) -> dict[Phrase, Targe
     if subject and subject.animate:
         return {each: target for each in reading.characters if each == subject or each.joins_subject}
     # "a kitchen with a woman cooking" has a face to direct, and "a street with people" has none to speak of.
-    people = [each for each in reading.characters if each.kind == "person" and not each.plural]
-    is_place = subject is None or subject.kind == "scene"
-    return {people[0]: target} if people and is_place and _is_present(reading, people[0]) else {}
+    present = [each for each in reading.characters if not each.plural and _is_present(reading, each)]
+    return {min(present, key=lambda each: each.kind != "person"): target} if present else {}
 
 
-def _is_present(reading: Reading, person: Phrase) -> bool:
-    """Nobody is, in "a painter's studio" or "a chair made for a child"."""
-    before = reading.words[person.first - 1].lower if person.first else ""
-    return reading.words[person.head].role != "poss" and before not in ("for", "no", "without")
+def _is_present(reading: Reading, character: Phrase) -> bool:
+    """Nobody is, in "a painter's studio", "a chair for a child", "a statue of a king" or a late keyword."""
+    words = reading.words
+    before = words[character.first - 1].lower if character.first else ""
+    if words[character.head].role == "poss" or before in ("for", "no", "without", "of", "about", "or", "by"):
+        return False
+    commas = sum(word.text == "," for word in words[: character.first])
+    return words[character.first].tag in ("DT", "PRP$") or commas <= (3 if reading.dialect == "tags" else 1)
 
 
 def _character_named(reading: Reading, who: str) -> Phrase:
@@ -105,16 +117,11 @@ def _blend(target: Target) -> NamedEmotion:
 def _leading(target: Target) -> NamedEmotion:
     """A point says nothing of jealousy or nostalgia, so it gets a general emotion unless it lies on such a name."""
     if target.parts:
-        name, share = max(target.parts, key=lambda part: part[1])
-        if share >= LEADING_SHARE or (not emotions()[name].general and share >= 0.5):
-            return emotions()[name]
+        return emotions()[max(target.parts, key=lambda part: part[1])[0]]
     nearest = min(emotions().values(), key=lambda each: _distance(each, target))
-    if _distance(nearest, target) <= ON_A_NAME and not target.parts:
+    if _distance(nearest, target) <= ON_A_NAME:
         return nearest
-    general = [each for each in emotions().values() if each.general]
-    mixed = [emotions()[name] for name, _ in target.parts]
-    akin = [each for each in general if any(each.scene_of == part.scene_of for part in mixed)]
-    return min(mixed + akin or general, key=lambda each: _distance(each, target))
+    return min((each for each in emotions().values() if each.general), key=lambda each: _distance(each, target))
 
 
 def _distance(emotion: NamedEmotion, target: Target) -> float:

@@ -54,6 +54,8 @@ def _pick(shortlister: Shortlister, aim: Aim, about: Phrase | None, column: str,
         own = [mood_cue(cue.name, cue.valence, cue.arousal) for cue in own]
     elsewhere = {cue.name for cue in request.lexicon.cues if _flat_distance(cue, aim.emotion) > 1.5 * REACH}
     words = [cue for cue in _words(aim.emotion, aim.grade, column) if cue.name not in elsewhere]
+    if words and aim.also and getattr(aim.also, column):
+        words.insert(0, _both(aim.emotion, aim.also, aim.grade, column))
     if words and words[0].words - {"mood"} <= shortlister.written and not own:  # the prompt names it already
         return None
     fitting = own[:8] + [cue for cue in words if shortlister.fits(cue, facts)]
@@ -72,6 +74,15 @@ def _words(emotion: NamedEmotion, grade: int, column: str) -> list[Cue]:
     if column == "moods":
         return [mood_cue(word, emotion.valence, emotion.arousal) for word in words]
     return [Cue(word, FEELING, emotion.valence, emotion.arousal, emotion.dominance, tags=(word,)) for word in words]
+
+
+@lru_cache(maxsize=256)
+def _both(first: NamedEmotion, second: NamedEmotion, grade: int, column: str) -> Cue:
+    """ "joyful and surprised". Only the first word is graded."""
+    words = getattr(first, column)[grade], getattr(second, column)[1]
+    if column == "moods":
+        return mood_cue(" and ".join(words), first.valence, first.arousal)
+    return Cue(" and ".join(words), FEELING, first.valence, first.arousal, first.dominance, tags=words)
 
 
 def mood_cue(word: str, valence: float, arousal: float) -> Cue:

@@ -42,12 +42,13 @@ class Shortlister:
         is_tags = self.request.dialect == "tags"
         self.written = set(stated.tags if is_tags else (stated.words - _DIRECTED) | stated.words_of_cues)
 
-    def take(self, cue: Cue) -> None:
+    def take(self, cue: Cue, is_passing: bool = False) -> None:
+        """`is_passing` says that a clip only starts with it. The face that it ends with has the same eyes and mouth."""
         if cue.channel not in ("face", "body"):  # each character has their own
             self.ruled_out |= ruled_out_by(with_entailed(cue.implies))
         elif cue.channel == "face":  # it would be lost in a far view
             self.ruled_out |= {"distant"}
-        self.written.update(self._units(cue))
+        self.written.update(self._units(cue) - _DIRECTED if is_passing else self._units(cue))
 
     def best(self, channel: str, aim: Aim, about: Phrase | None, aspects: Iterable[str] = ("",)) -> list[Cue]:
         """The cues that fit, the best first. If none does at the aim's strength, those of the next strength."""
@@ -56,13 +57,17 @@ class Shortlister:
         wanted = aim.strength
         if channel == "colour" and aim.colour_of != aim.emotion.scene_of:  # a mix's second emotion never shouts
             wanted = min(wanted, 2)
+        # A mild feeling is better with a cue less than with a loud one, but a face is always due.
+        strengths = (1,) if wanted == 1 and channel != "face" and aim.emotion.arousal > 0.6 else STRENGTHS
+        nearest_first = sorted(strengths, key=lambda strength: abs(strength - wanted))
         for emotion, may_repeat in self._attempts(channel, aim, facts):
-            for strength in sorted(STRENGTHS, key=lambda strength: abs(strength - wanted)):
+            for strength in nearest_first:
                 listed = _index()[channel, emotion, strength]
                 found = [cue for cue in listed if cue.aspect in aspects and self.fits(cue, facts, may_repeat)]
                 if found:
                     return sorted(own + sorted(found, key=self._preference), key=self.used_before.__getitem__)
-        return own
+        # With the eyes or the mouth out of play, half a face is better than none.
+        return own or (self.best(channel, aim, about, ("part",)) if channel == "face" and "" in aspects else [])
 
     def own_cues(self, channel: str, aim: Aim, facts: frozenset[str]) -> list[Cue]:
         """Those of the user's lexicon, the nearest first. Beside a child, only its single adjectives count."""
@@ -79,6 +84,8 @@ class Shortlister:
         if not (self.ruled_out.isdisjoint(cue.implies) and ruled_out_by(facts).isdisjoint(cue.implies)):
             return False
         units = self._units(cue)
+        if self.request.dialect == "video" and "unchanging" in cue.implies:  # worn walls would morph in mid-clip
+            return False
         if self.request.dialect == "tags":  # one new tag is enough, since the others are left out
             return not self.written.issuperset(units) and not any(map(self.request.is_banned, (cue.name, *units)))
         if not may_repeat and not self.written.isdisjoint(units):
@@ -96,10 +103,11 @@ class Shortlister:
             return [("", False)]
         if channel != "face":
             return [(aim.colour_of if channel == "colour" else aim.emotion.scene_of, False)]
-        broad = aim.emotion.scene_of
-        if "person" not in facts or "asleep" in facts:
+        own, broad = aim.emotion.face_of, aim.emotion.scene_of
+        if "asleep" in facts:
             return [(broad, False), (broad, True)]
-        return [(aim.emotion.face_of, False), (aim.emotion.face_of, True), (emotions()[broad].face_of, True)]
+        closest_first = dict.fromkeys((own, emotions()[own].scene_of, broad, emotions()[broad].face_of))
+        return [(emotion, may_repeat) for emotion in closest_first for may_repeat in (False, True)]
 
     def _preference(self, cue: Cue) -> float:
         chance = zlib.crc32(f"{self.seed} {cue.name}".encode()) * 2654435761 % 2**32 / 2**32

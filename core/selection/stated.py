@@ -23,6 +23,8 @@ _PERSONAL = frozenset(
     | {"resting", "sitting", "standing", "moving", "busy"}
 )
 _LIFELESS = frozenset({"dead", "deceased", "lifeless", "mummified", "slain", "taxidermy", "taxidermied"})
+_LIFELESS |= {"carousel", "rocking", "toy", "stuffed", "wooden", "porcelain", "marble", "origami", "carved"}
+_BEARING = ("with", "wearing", "wears", "bearing", "has", "holding", "holds", "keep", "covered")
 _NO_RULE = Rule()
 _LABELS = {  # what a field's label decides
     "light stated": ("light", "lighting"),
@@ -64,7 +66,10 @@ def stated_in(reading: Reading, look: Look | None, without: Collection[int] = ()
     words = ["," if at in without else word.lower for at, word in enumerate(reading.words)]
     facts: set[str] = set()
     personal: dict[Phrase, frozenset[str]] = {}
+    colours = set()
     for fact, at in _facts(reading, words):
+        if fact == "coloured":
+            colours.add(at)
         if at is not None and fact in _PERSONAL and len(reading.characters) > 1 and (doer := _doer(reading, at)):
             personal[doer] = personal.get(doer, frozenset()) | _entailed(fact)
         else:
@@ -73,8 +78,13 @@ def stated_in(reading: Reading, look: Look | None, without: Collection[int] = ()
     is_brief = "flat" in with_entailed(facts) or reading.dialect == "edit"
     subject = words[reading.subject.first : reading.subject.head] if reading.subject else []
     is_black_or_white = {"black or white", "graphic"} <= facts or "white" in subject or "black" in subject
+    is_black_or_white |= reading.dialect == "edit" and ("white" in words or "black" in words)
     if is_brief and ("coloured" in facts or is_black_or_white):
         facts.add("colour stated")
+    if len(colours) > 1 and reading.dialect != "tags":  # "a red door in a blue wall" is a palette
+        facts.add("colour stated")
+    if "graphic" in facts and reading.characters:
+        facts.add("drawn character")
     decided = {channel for fact in with_entailed(facts) for channel in _rule(fact).decides}
     cues = [found.meaning for found in _own_cues().find(words)]
     for cue in cues:
@@ -84,6 +94,7 @@ def stated_in(reading: Reading, look: Look | None, without: Collection[int] = ()
         facts.update(_look_facts(look))
     if reading.dialect == "tags":  # they list props without saying which are held
         facts.add("busy")
+        facts.discard("coloured")  # that is hair, eyes and clothes
     text = " ".join(words).replace("_", " ")
     return Stated(
         facts=with_entailed(facts),
@@ -146,6 +157,8 @@ def _facts(reading: Reading, words: list[str]) -> Iterator[tuple[str, int | None
             continue
         is_tag = "_" in words[at] or reading.dialect == "tags"  # the parser makes little of a list of tags
         is_head = heads_a_phrase(reading.words, at) or (is_tag and words[at + 1 : at + 2] in ([], [","]))
+        if found.meaning in ("graphic", "repeating") and _is_borne(reading, found.first):
+            continue
         if is_head or not found.needs_head:
             yield found.meaning, at
     labels = {label for label, _ in reading.syntax.fields.labels}
@@ -157,6 +170,16 @@ def _facts(reading: Reading, words: list[str]) -> Iterator[tuple[str, int | None
             yield "busy", at
     if len(reading.characters) > 1 or any(each.plural for each in reading.characters):
         yield "several", None
+
+
+def _is_borne(reading: Reading, at: int) -> bool:
+    """The icon of "a shirt with an icon" is in the picture, and does not make the picture one."""
+    for word in reversed(reading.words[max(0, at - 6) : at]):
+        if word.text in ",.":
+            break
+        if word.lower in _BEARING:
+            return True
+    return False
 
 
 def _doer(reading: Reading, at: int) -> Phrase | None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...lexicon.cues import CHANNELS, FEELING, Cue
-from ...lexicon.emotions import spellings
+from ...lexicon.emotions import emotions, spellings
 from ..emotion import Target
 from ..prompt.instruction import UNNAMED, edited_characters
 from ..prompt.phrases import Phrase
@@ -24,6 +24,8 @@ from .shortlist import Shortlister
 
 CYCLE = 32  # so many variations in a row are each unlike all those before
 RETRIES = 8
+ENOUGH = 2  # with fewer cues than this, a make-weight is better than none
+Slot = tuple[str, tuple[str, ...]]  # a channel, and the aspects that may fill it
 # Emotions that are about power or scale, which the camera shows better than colour does
 _CAMERA_LED = ("anger", "fear", "anxiety", "triumph", "determination", "awe", "loneliness", "surprise")
 _FIRST_ASPECTS = {"atmosphere": ("", "sky", "water", "air", "surfaces"), "camera": ("", "shapes")}
@@ -70,12 +72,15 @@ class _Director:
         self._name_the_feeling()
         for character, target in self.feeling.items():
             self._give_face(character, target)
-        for channel, aspects in self._slots():
-            if self._count() >= self.request.settings.k:
-                break
-            if not any(pick.cue.channel == channel and pick.cue.aspect in aspects for pick in self.picks):
-                self._choose(channel, self.aim, self.lead, aspects)
+        self._fill(self._slots(self._wants_many()), self.request.settings.k)
+        self._fill(self._slots(many=True), min(self.request.settings.k, ENOUGH))
         return self.picks
+
+    def _fill(self, slots: list[Slot], count: int) -> None:
+        for channel, aspects in slots:
+            is_taken = any(pick.cue.channel == channel and pick.cue.aspect in aspects for pick in self.picks)
+            if self._count() < count and not is_taken:
+                self._choose(channel, self.aim, self.lead, aspects)
 
     def notes(self) -> Iterator[str]:
         request = self.request
@@ -87,8 +92,11 @@ class _Director:
         if request.dialect != "video" and any(each.start for each in (request.target, *self.feeling.values())):
             yield "Only the video dialect can show a change, so the emotion that it ends in is used."
 
-    def _aim(self, target: Target) -> Aim:
-        return aim_at(target.cast[0][1] if target.cast else target, self.request.settings.intensity)
+    def _aim(self, target: Target, character: Phrase | None = None) -> Aim:
+        aim = aim_at(target.cast[0][1] if target.cast else target, self.request.settings.intensity)
+        is_wild = character and character.kind == "animal" and "pet" not in self.request.facts_for(character)
+        # A dragon or an eagle inspires awe, and feels none.
+        return replace(aim, emotion=emotions()["grandeur"]) if is_wild and aim.emotion.name == "awe" else aim
 
     def _who_feels_what(self) -> dict[Phrase, Target]:
         request = self.request
@@ -117,7 +125,9 @@ class _Director:
             if any(opposes(each, target) for each in own) or not self._can_show(character, target):
                 continue
             is_named = True
-            if not any(each.channel == "feeling" for each in own) or target.start:
+            face_of = self._aim(target, character).emotion.face_of
+            said = (emotions()[each.emotion].face_of for each in own if each.channel == "feeling")
+            if face_of not in said or target.start:
                 self._name(character, target)
         moods = (each for each in self.request.stated.feelings if each.channel == "mood")
         is_stated = any(each.emotion == self.aim.emotion.scene_of for each in moods) and not self.request.target.start
@@ -127,7 +137,7 @@ class _Director:
     def _name(self, character: Phrase | None, target: Target) -> None:
         moments = [(target.start, True)] if target.start and self.request.dialect == "video" else []
         for moment, at_start in [*moments, (target, False)]:
-            shortlister, aim = self._for(character), self._aim(moment)
+            shortlister, aim = self._for(character), self._aim(moment, character)
             pick = name_for_character(shortlister, aim, character) if character else name_for_scene(shortlister, aim)
             self._add(pick and replace(pick, at_start=at_start))
 
@@ -144,14 +154,14 @@ class _Director:
             return
         is_change = target.start is not None and self.request.dialect == "video"
         if target.start and is_change and not feelings:
-            self._choose("face", self._aim(target.start), character, at_start=True)
+            self._choose("face", self._aim(target.start, character), character, at_start=True)
         if is_change or not is_theirs:
-            self._choose("face", self._aim(target), character)
+            self._choose("face", self._aim(target, character), character)
 
     def _is_about(self, about: Phrase | None, character: Phrase) -> bool:
         return about == character or about in character.company or (about is None and character.head == UNNAMED)
 
-    def _slots(self) -> list[tuple[str, tuple[str, ...]]]:
+    def _slots(self, many: bool) -> list[Slot]:
         """The channels in the order in which they are filled, each with the aspects that it may take."""
         request, facts = self.request, self.request.facts_for(self.lead)
         has_face = any(pick.cue.channel == "face" for pick in self.picks)
@@ -164,12 +174,14 @@ class _Director:
         else:
             order = ["light", "atmosphere", *framing] if "scene" in facts else ["light", *framing, "atmosphere"]
         has_air = "place" in facts and request.dialect != "edit"
-        unfit = {"body": not self._body_may_show(), "atmosphere": not (has_air or self._wants_many())}
+        unfit = {"body": not self._body_may_show(), "atmosphere": not (has_air or many)}
         order = [channel for channel in order if channel in self.open_channels and not unfit.get(channel)]
+        if "coloured" in facts and not request.target.look:  # a palette would pull at the artist's own colours
+            order.sort(key=lambda channel: channel == "colour")
         if len(order) > 2 and not request.target.look:  # each variation gives another channel its turn
             shift = self.turn % (len(order) - 1)
             order = [order[0], *order[1 + shift :], *order[1 : 1 + shift]]
-        further = _FURTHER_ASPECTS if self._wants_many() else _FURTHER_ASPECTS[: request.dialect != "edit"]
+        further = _FURTHER_ASPECTS if many else _FURTHER_ASPECTS[: request.dialect != "edit"]
         slots = [(channel, _FIRST_ASPECTS.get(channel, ("",))) for channel in order]
         return slots + [(channel, (aspect,)) for channel, aspect in further if channel in self.open_channels]
 
@@ -199,8 +211,7 @@ class _Director:
     def _add(self, pick: Pick | None) -> None:
         if pick:
             self.picks.append(pick)
-            if not pick.at_start:  # the face that a clip ends with has the same eyes and mouth
-                self.shortlister.take(pick.cue)
+            self.shortlister.take(pick.cue, is_passing=pick.at_start)
 
     def _count(self) -> int:
         """The word that names the feeling comes on top of k, and so does the face that a clip starts with."""

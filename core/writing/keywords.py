@@ -13,13 +13,11 @@ from dataclasses import dataclass, field, replace
 from ...lexicon.cues import FEELING, Cue, as_keywords, inflect
 from ..prompt import placement
 from ..prompt.editing import Edit, Edited, Inserted, apply_edits
-from ..prompt.phrases import Phrase, count_tag
+from ..prompt.phrases import Phrase, count_tag, ends_clause
 from ..prompt.reading import Reading
 from ..selection.choice import Pick
 
 Pieces = tuple[str | Inserted, ...]
-# What may follow a noun and bears no aside before it: "giving a boy a haircut", "watching a jester perform", "a girl's"
-_CANNOT_WAIT = ("DT", "PRP$", "VB", "VBP", "NN", "NNS", "POS", "TO", "RP")
 _WORD_FOLLOWS = re.compile(r" *\w")
 _NEEDS_A_COMMA = re.compile(r"(?:very|really|extremely|incredibly|insanely|highly|\w+(?:ful|ing|ous|al|ed)ly)\b", re.I)
 
@@ -35,6 +33,7 @@ def keyword_edits(reading: Reading, picks: Sequence[Pick], dialect: str, weight:
     for pick in picks:
         if pick.about and pick.place != "stimulus" and pick.cue.channel in (FEELING, "face", "body"):
             by_phrase[pick.about].append(pick)
+    writer.asides_fit = all(map(writer.takes_aside, by_phrase))
     for phrase, own in by_phrase.items():
         writer.describe(phrase, own, among_others=len(by_phrase) > 1)
     personal = [pick for own in by_phrase.values() for pick in own]
@@ -65,6 +64,7 @@ class _Writer:
     reading: Reading
     dialect: str
     weight: float
+    asides_fit: bool = False  # whether every character's face can stand just after their noun
     edits: list[Edit] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     written: set[str] = field(default_factory=set)
@@ -85,7 +85,8 @@ class _Writer:
         elif adjectives and not self._adjectives(phrase, adjectives, politely=bool(looks) and not among_others):
             shown = f" expression{'s' * phrase.plural}" if any(pick.cue.channel == "face" for pick in looks) else ""
             clauses.append((*_listed(adjectives), shown))
-        if among_others and looks and self._aside(phrase, looks):
+        if looks and (among_others or self._is_far(phrase)):
+            self._aside(phrase, looks)
             looks = []
         clauses += [(each,) for each in self._inserted(looks, phrase)]
         self._clauses(placement.after_clause(self.reading, last.head), _joined(clauses))
@@ -131,6 +132,12 @@ class _Writer:
         self.written.update(each.text for each in new)
         return new
 
+    def _is_far(self, phrase: Phrase) -> bool:
+        """Whether another character stands between this one and the end of its clause, where its face would go."""
+        end = placement.after_clause(self.reading, phrase.head) or 0
+        later = (each for each in self.reading.characters if each.head > phrase.head)
+        return not phrase.company and any(self.reading.words[each.head].end <= end for each in later)
+
     def _last_count_tag(self, phrase: Phrase) -> int:
         """In "1girl, 1boy, park" words go after both, in the tags dialect."""
         words, at = self.reading.words, phrase.head
@@ -158,24 +165,27 @@ class _Writer:
         self._insert(offset, before, _listed(words), ", " if _NEEDS_A_COMMA.match(word.text) else " ")
         return True
 
-    def _aside(self, phrase: Phrase, picks: list[Pick]) -> bool:
-        """ " with lowered brows" just after the noun, so that each character's face is beside their own words."""
-        reading = self.reading
-        offset = placement.after_word(reading, phrase.head)
-        following = reading.words[phrase.head + 1] if phrase.head + 1 < len(reading.words) else None
-        looks = _listed(Inserted(inflect(pick.cue.phrase, phrase.plural), pick.cue.channel) for pick in picks)
-        if offset is None:
+    def takes_aside(self, phrase: Phrase) -> bool:
+        """Whether "with ..." can follow the noun. "A magician pulling a rabbit out of a hat" must stay whole."""
+        words = self.reading.words
+        if placement.after_word(self.reading, phrase.head) is None:
             return False
-        if following is None or following.text in ",.;:!?)":
-            self._insert(offset, " with ", looks, "")
-        elif following.tag in _CANNOT_WAIT:
-            noun = reading.text(phrase.head, phrase.head)
-            self._clauses(placement.after_clause(reading, phrase.head), (f"the {noun} with ", *looks))
-        elif following.lower == "with":
-            self._insert(offset, ", ", _listed(self._inserted(picks, phrase)), ",")
+        if ends_clause(words, phrase.head):
+            return True
+        following = words[phrase.head + 1]
+        return following.tag == "CC" or (phrase.joins_subject and following.tag == "IN" and following.lower != "with")
+
+    def _aside(self, phrase: Phrase, picks: list[Pick]) -> None:
+        """ " with lowered brows" after the noun, or after the clause with the noun said again."""
+        reading, noun = self.reading, self.reading.text(phrase.head, phrase.head)
+        looks = _listed(Inserted(inflect(pick.cue.phrase, phrase.plural), pick.cue.channel) for pick in picks)
+        offset = placement.after_word(reading, phrase.head)
+        if self.asides_fit and offset is not None:
+            self._insert(offset, " with ", looks, "" if ends_clause(reading.words, phrase.head) else ",")
         else:
-            self._insert(offset, " with ", looks, "" if following.tag == "VBG" else ",")
-        return True
+            is_name = reading.words[phrase.head].tag == "NNP" and noun[0].isupper() and phrase.head > 0
+            opening = f"{noun} with " if is_name else f"the {noun.lower()} with "
+            self._clauses(placement.after_clause(reading, phrase.head), (opening, *looks))
 
     def _clauses(self, offset: int | None, pieces: Pieces) -> None:
         if not pieces:

@@ -113,7 +113,7 @@ def test_each_character_gets_a_feeling_and_a_face_and_the_scene_the_first_ones_l
         ("A union organiser speaks. She holds a megaphone.", "anger", "She looks angry"),
         ("A rover crosses a plain. Dust has almost covered its solar panels.", "calm", "panels. The mood is calm"),
         ("A boy runs with a balloon. The string slips.", "joy -> sadness", "The string slips. At first he looks"),
-        ("a barber giving a boy a haircut", "barber = calm; boy = fear", "a frightened boy a haircut, the boy with"),
+        ("a barber giving a boy a haircut", "barber = calm; boy = fear", "a frightened boy a haircut, the barber with"),
         ("(a shop, oak tables) muted palette, " + "very sharp, " * 30, "calm", ", muted palette"),
     ],
 )
