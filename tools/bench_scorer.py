@@ -115,7 +115,7 @@ def time_towers(plain: OpenClip, images: torch.Tensor, args: argparse.Namespace)
             "open_clip": partial(by_open_clip, tower, dtype),
             "EPIG": partial(plain.clip.embed_pixels, exact=dtype == torch.float32),
         }
-        for size, count in ((1, 4), (plain.clip.model.batch, 16)):
+        for size, count in ((1, 4), (plain.clip.model.batch, plain.clip.model.batch)):
             print(f"| {dtype} | {size} | {race(contenders, np.split(pixels[:count], count // size), args)} |")
 
 
@@ -136,14 +136,16 @@ def main() -> None:
     parser.add_argument("--model", choices=MODELS, default=DEFAULT_MODEL)
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--cpu-time", action="store_true", help="count processor time, for a busy machine")
+    parser.add_argument("--towers-only", action="store_true", help="skip the first table, which takes the longest")
     args = parser.parse_args()
     plain = OpenClip(load_clip(args.model))
     print(f"{args.model} on {plain.clip.device}, {torch.get_num_threads()} threads. Pictures a second.")
-    time_scorers(plain, args)
+    if not args.towers_only:
+        time_scorers(plain, args)
     squares = sample_images(args.images, SIZES[0])
     if plain.clip.device.type == "cpu":
         time_towers(plain, squares, args)
-    compare_scores(plain, squares)
+    compare_scores(plain, squares[: 2 * plain.clip.model.batch])
 
 
 if __name__ == "__main__":

@@ -16,7 +16,6 @@ from torch.nn import functional
 from .products import MakeProduct, Product, float32_product
 
 Tower = Callable[[Tensor], Tensor]
-_QUICK_GELU = 1.702
 
 
 def image_tower(visual: Any, product: MakeProduct) -> Tower:
@@ -72,7 +71,7 @@ def _embed_patches(pixels: Tensor, convolution: Any) -> Tensor:
     across = pixels.shape[1] // size
     patches = pixels.reshape(-1, across, size, across, size, 3).permute(0, 1, 3, 5, 2, 4)
     rows = patches.reshape(len(pixels), across * across, 3 * size * size)
-    return float32_product(convolution.weight.flatten(1), convolution.bias)(rows)
+    return float32_product(convolution.weight.flatten(1), convolution.bias, "none")(rows)
 
 
 @dataclass(frozen=True)
@@ -84,8 +83,7 @@ class _Block:
     query_key_value: Product
     attention_out: Product
     mlp_norm: Any
-    widen: Product
-    activation: Callable[[Tensor], Tensor]
+    widen: Product  # and the activation
     narrow: Product
 
 
@@ -94,12 +92,11 @@ def _clip_block(layer: Any, product: MakeProduct) -> _Block:
     return _Block(
         heads=attention.num_heads,
         attention_norm=layer.ln_1,
-        query_key_value=product(attention.in_proj_weight, attention.in_proj_bias),
-        attention_out=product(attention.out_proj.weight, attention.out_proj.bias),
+        query_key_value=product(attention.in_proj_weight, attention.in_proj_bias, "none"),
+        attention_out=product(attention.out_proj.weight, attention.out_proj.bias, "none"),
         mlp_norm=layer.ln_2,
-        widen=product(mlp.c_fc.weight, mlp.c_fc.bias),
-        activation=mlp.gelu if isinstance(mlp.gelu, torch.nn.GELU) else _quick_gelu,
-        narrow=product(mlp.c_proj.weight, mlp.c_proj.bias),
+        widen=product(mlp.c_fc.weight, mlp.c_fc.bias, "gelu" if isinstance(mlp.gelu, torch.nn.GELU) else "quick_gelu"),
+        narrow=product(mlp.c_proj.weight, mlp.c_proj.bias, "none"),
     )
 
 
@@ -108,12 +105,11 @@ def _timm_block(layer: Any, product: MakeProduct) -> _Block:
     return _Block(
         heads=attention.num_heads,
         attention_norm=layer.norm1,
-        query_key_value=product(attention.qkv.weight, attention.qkv.bias),
-        attention_out=product(attention.proj.weight, attention.proj.bias),
+        query_key_value=product(attention.qkv.weight, attention.qkv.bias, "none"),
+        attention_out=product(attention.proj.weight, attention.proj.bias, "none"),
         mlp_norm=layer.norm2,
-        widen=product(mlp.fc1.weight, mlp.fc1.bias),
-        activation=mlp.act,
-        narrow=product(mlp.fc2.weight, mlp.fc2.bias),
+        widen=product(mlp.fc1.weight, mlp.fc1.bias, "gelu"),
+        narrow=product(mlp.fc2.weight, mlp.fc2.bias, "none"),
     )
 
 
@@ -125,7 +121,7 @@ def _transform(x: Tensor, blocks: Sequence[_Block], pooled: Tensor | None = None
         if pooled is not None and block is blocks[-1]:
             x, attended = x[rows, pooled], attended[rows, pooled]
         x += block.attention_out(attended)
-        x += block.narrow(block.activation(block.widen(_norm(x, block.mlp_norm))))
+        x += block.narrow(block.widen(_norm(x, block.mlp_norm)))
     return x
 
 
@@ -138,11 +134,6 @@ def _attend(block: _Block, x: Tensor, causal: bool) -> Tensor:
     else:
         mixed = functional.scaled_dot_product_attention(query, key, value, is_causal=causal)
     return torch.flatten(mixed.transpose(1, 2), 2)
-
-
-def _quick_gelu(x: Tensor) -> Tensor:
-    """x · sigmoid(1.702 x), in place."""
-    return functional.silu(x.mul_(_QUICK_GELU), inplace=True).mul_(1 / _QUICK_GELU)
 
 
 def _norm(x: Tensor, layer: Any) -> Tensor:

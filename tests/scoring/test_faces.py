@@ -51,6 +51,7 @@ def test_siglips_towers_equal_open_clips(photo):
     normalise = open_clip.image_transform(224, is_train=False, mean=(0.5,) * 3, std=(0.5,) * 3)
     image = clip.network.encode_image(normalise(square)[None], normalize=True).numpy()
     assert clip.embed_pixels(np.array(square)[None]) == pytest.approx(image, abs=1e-4)
+    assert clip.embed_pixels(np.array(square)[None], exact=False) == pytest.approx(image, abs=0.005)
 
     tokens = torch.tensor([[262, 266, 22057, 3738, *[1] * 60]])  # "a naval officer", padded with the end mark
     text = clip.network.encode_text(tokens, normalize=True).numpy()
