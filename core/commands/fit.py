@@ -97,4 +97,7 @@ def _verdict(comparison: "Comparison") -> str:
     fall = f"the error falls by {1 - comparison.fitted_error / comparison.shipped_error:.0%}"
     if comparison.orders_better:
         return f"{fall}, and your scorer orders the pictures better."
-    return f"your scorer is no better at ordering the pictures. It only moves the scores to your range, so {fall}."
+    cause = "It only moves the scores to your range"
+    if not comparison.has_order:
+        cause = "It found no clear pattern in your ratings, and only keeps near their mean"
+    return f"your scorer is no better at ordering the pictures. {cause}, so {fall}."

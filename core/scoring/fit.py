@@ -45,6 +45,7 @@ class Comparison:
     shipped_order: float  # Spearman's rank correlation
     fitted_order: float
     is_nearer: bool  # by more than luck
+    has_order: bool  # it follows the ratings at all
     orders_better: bool
 
 
@@ -139,7 +140,7 @@ def _compare(ratings: Array, shipped: Array, fitted: Array) -> Comparison:
     shipped_error, fitted_error = (abs(each - ratings)[samples].mean(axis=1) for each in (shipped, fitted))
     shipped_order, fitted_order = (_rank_correlations(each[samples], ratings[samples]) for each in (shipped, fitted))
     # Beating a shipped scorer that happens to run against random ratings is no gain.
-    has_order = fitted_order[0] > stats.norm.isf(_LUCK_IN_ORDER) / math.sqrt(count - 1)
+    has_order = bool(fitted_order[0] > stats.norm.isf(_LUCK_IN_ORDER) / math.sqrt(count - 1))
     return Comparison(
         count,
         shipped_error=round(float(shipped_error[0]), DIGITS),
@@ -147,7 +148,8 @@ def _compare(ratings: Array, shipped: Array, fitted: Array) -> Comparison:
         shipped_order=round(float(shipped_order[0]), DIGITS),
         fitted_order=round(float(fitted_order[0]), DIGITS),
         is_nearer=_is_gain((shipped_error - fitted_error) / max(shipped_error[0], 1e-9)),
-        orders_better=bool(has_order) and _is_gain(fitted_order - shipped_order),
+        has_order=has_order,
+        orders_better=has_order and _is_gain(fitted_order - shipped_order),
     )
 
 

@@ -44,7 +44,7 @@ def test_a_taste_is_learnt_and_carries_to_unrated_pictures():
 def test_shuffled_ratings_give_no_gain_in_order(seed):
     rated = invented(seed + 1, 60)
     fit = fit_embedded(SHIPPED, *rated, np.random.default_rng(seed).permutation(taste(*rated)))
-    assert [each.orders_better for each in fit.comparisons.values()] == [False, False]
+    assert [each.has_order or each.orders_better for each in fit.comparisons.values()] == [False, False]
 
 
 def test_an_axis_that_holds_the_scorers_own_numbers_is_left_as_it_is():
@@ -151,3 +151,9 @@ def test_the_command_writes_a_scorer_that_score_uses_and_overwrites_nothing_else
     dark, bright = map(json.loads, capsys.readouterr().out.splitlines())
     assert (dark["valence"], bright["valence"]) == pytest.approx((0.9, 0.1), abs=0.1)
     assert dark["scorer"] == "mine.json"
+
+    shuffled = np.random.default_rng(0).permutation(levels) / 5
+    rows = "".join(f"{number}.png,{level:.2f},\n" for number, level in enumerate(shuffled))
+    table.write_text(f"image,valence,arousal\n{rows}", encoding="utf-8")
+    assert main(["fit", str(table), "--output", str(output)]) == 0
+    assert "no better at ordering the pictures. It found no clear pattern" in capsys.readouterr().out
