@@ -83,7 +83,7 @@ def _describe(query: Mapping[str, str]) -> dict[str, Any]:
 
     try:
         target = as_target(query.get("emotion", ""))
-        words = [each.word for each in nearest_words(target, WORD_COUNT)]
+        words = [each.word for each in nearest_words(target, 8 * WORD_COUNT) if not each.is_phrase][:WORD_COUNT]
     except EpigError as error:
         return {"error": str(error)}
     return {"valence": target.valence, "arousal": target.arousal, "label": target.label, "words": words}

@@ -60,3 +60,9 @@ def test_the_cues_of_a_tag_prompt_are_listed_as_tags_and_no_alternative_is_the_s
         for other in cue["alternatives"]:
             swapped = comfy.post("/epig/preview", values | {"keep": other["name"]})["text"]
             assert swapped != card["text"] and set(other["text"].split(", ")) <= set(swapped.split(", "))
+
+
+@pytest.mark.parametrize("emotion", ["cozy", "0.1,0.9", "0.9,0.1"])
+def test_the_pad_lists_single_words(comfy, emotion):
+    words = comfy.get(f"/epig/target?emotion={emotion}")["words"]
+    assert len(words) == 8 and not any(" " in word for word in words)
