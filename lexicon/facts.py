@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Generic, TypeVar
 
 from .files import FOLDER, read_lists, records
@@ -31,6 +31,7 @@ class Glossary(Generic[_Meaning]):
 
     def __init__(self, entries: Mapping[_Meaning, Sequence[str]]) -> None:
         self._by_opening: dict[str, list[tuple[list[str], _Meaning, bool]]] = {}
+        self._opened_by = lru_cache(maxsize=8192)(self._look_up)
         for meaning, listed in entries.items():
             for entry in listed:
                 parts = _parts(entry.removeprefix("="))
@@ -38,14 +39,22 @@ class Glossary(Generic[_Meaning]):
 
     def find(self, words: Sequence[str]) -> Iterator[Found[_Meaning]]:
         """`words` are in lower case."""
-        split = [(part, at) for at, word in enumerate(words) for part in ((word,) if word.isalpha() else _parts(word))]
-        parts = [part for part, _ in split]
+        parts, places = _split(tuple(words))
         for start, part in enumerate(parts):
-            for opening in {part, singular(part)}:
-                for wanted, meaning, needs_head in self._by_opening.get(opening, ()):
-                    end = start + len(wanted)
-                    if len(wanted) == 1 or _same(parts[start:end], wanted):
-                        yield Found(split[start][1], split[end - 1][1], meaning, needs_head)
+            for wanted, meaning, needs_head in self._opened_by(part):
+                end = start + len(wanted)
+                if len(wanted) == 1 or _same(parts[start:end], wanted):
+                    yield Found(places[start], places[end - 1], meaning, needs_head)
+
+    def _look_up(self, part: str) -> list[tuple[list[str], _Meaning, bool]]:
+        return [entry for form in dict.fromkeys((part, singular(part))) for entry in self._by_opening.get(form, ())]
+
+
+@lru_cache(maxsize=8)
+def _split(words: tuple[str, ...]) -> tuple[list[str], list[int]]:
+    """The parts of all words, and the index of each part's word. Several glossaries read one prompt in turn."""
+    split = [(part, at) for at, word in enumerate(words) for part in ((word,) if word.isalpha() else _parts(word))]
+    return [part for part, _ in split], [at for _, at in split]
 
 
 def _parts(word: str) -> list[str]:

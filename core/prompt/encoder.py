@@ -1,7 +1,7 @@
-"""The shipped pipeline's tok2vec, with its layers run as one pass of numpy.
+"""The shipped pipeline's tok2vec and tagger, with their layers run as one pass of numpy.
 
 On a prompt of ten words thinc takes ten times longer to call its layers than they take to compute. The weights are the
-loaded component's own, and a test holds the two results equal.
+loaded components' own, and a test holds the two results equal.
 """
 
 from collections import defaultdict
@@ -46,9 +46,11 @@ class Layer(NamedTuple):
 
 
 class Encoder:
-    """Leaves a vector for each token in `doc.tensor`, where the tagger and the parser read it."""
+    """Tags each token, and leaves its vector in `doc.tensor`, where the parser reads it."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, tok2vec: Any, tagger: Any) -> None:
+        model, softmax = tok2vec.model, tagger.model.get_ref("softmax")
+        self._tagger, self._tag_weights, self._tag_bias = tagger, softmax.get_param("W").T, softmax.get_param("b")
         nodes = defaultdict(list)
         for node in model.walk(order="dfs_pre"):
             nodes[node.name].append(node)
@@ -78,6 +80,9 @@ class Encoder:
             done += len(doc)
         for layer in self._windows:
             state += layer.apply(np.concatenate((padded[:-2], state, padded[2:]), axis=1))
+        self._tagger.set_annotations(
+            docs, [(doc.tensor @ self._tag_weights + self._tag_bias).argmax(1) for doc in docs]
+        )
 
     def _embed(self, ids: Any) -> Floats:
         """Each attribute's id is hashed to four rows of its table, which are summed."""
@@ -85,7 +90,7 @@ class Encoder:
             return np.zeros((0, len(self._first.gain)), np.float32)
         columns = np.ascontiguousarray(ids.T)
         vectors = [
-            table[self._ops.hash(column, seed) % len(table)].sum(1)
+            self._ops.gather_add(table, self._ops.hash(column, seed) % len(table))
             for (table, seed), column in zip(self._tables, columns, strict=True)
         ]
         return self._first.apply(np.concatenate(vectors, axis=1))

@@ -115,10 +115,27 @@ def _row_numbers() -> dict[str, int]:
 @lru_cache(maxsize=32_768)
 def _row(token: Token) -> bytes:
     """The token's vector, and then NEVER if it cannot be a subject. Bytes are the quickest to join."""
+    text, tag, role = token
+    row: Floats = _word_row(text) + _grammar_row(tag, role)
+    return row.tobytes()
+
+
+@lru_cache(maxsize=16_384)
+def _word_row(text: str) -> Floats:
+    return _sum_of([known_form(text, _row_numbers()), *_word_traits(text)], 0 if may_be_subject(text) else NEVER)
+
+
+@lru_cache(maxsize=2048)
+def _grammar_row(tag: str, role: str) -> Floats:
+    return _sum_of(_grammar_traits(tag, role), 0)
+
+
+def _sum_of(names: list[str], penalty: float) -> Floats:
     numbers, weights = _row_numbers(), _weights()
-    found = [numbers[name] for name in (known_form(token[0], numbers), *traits_of(token)) if name in numbers]
-    vector: Floats = weights["scales"][found] @ weights["table"][found]
-    return vector.tobytes() + np.float32(0 if may_be_subject(token[0]) else NEVER).tobytes()
+    found = [numbers[name] for name in names if name in numbers]
+    row = np.full(weights["table"].shape[1] + 1, penalty, np.float32)
+    row[:-1] = weights["scales"].take(found) @ weights["table"].take(found, axis=0)
+    return row
 
 
 def may_be_subject(text: str) -> bool:
@@ -129,16 +146,26 @@ def may_be_subject(text: str) -> bool:
 def known_form(text: str, vocabulary: Container[str]) -> str:
     """The word, or else its last part or that part's singular, if the vocabulary has one of them."""
     word = "a" if text.lower() == "an" else text.lower()  # an insertion may turn "a" into "an"
+    if word in vocabulary:
+        return word
     last = re.split("[-_]", word)[-1]
-    return next((form for form in (word, last, singular(last)) if form in vocabulary), "")
+    return next((form for form in (last, singular(last)) if form in vocabulary), "")
 
 
 def traits_of(token: Token) -> list[str]:
     """What the network is told besides the word itself. Each name holds a space, so that none is a word."""
     text, tag, role = token
-    word, grammar = text.lower(), [f"tag {tag}", f"role {role}"]
-    if token == START or not may_be_subject(word):
-        return [*grammar, "is a number" if word[0].isdigit() else "is no noun"]
+    return _grammar_traits(tag, role) + _word_traits(text)
+
+
+def _grammar_traits(tag: str, role: str) -> list[str]:
+    return [f"tag {tag}", f"role {role}"]
+
+
+def _word_traits(text: str) -> list[str]:
+    word = text.lower()
+    if text == START[0] or not may_be_subject(word):
+        return ["is a number" if word[0].isdigit() else "is no noun"]
     holds = {
         "capitalised": text[0].isupper(),
         "in capitals": text.isupper(),
@@ -148,4 +175,4 @@ def traits_of(token: Token) -> list[str]:
         **{f"among {title}": word in words for title, words in _LISTS.items()},
         **{f"among WordNet's {title}": word in word_lists()[title] for title in _WORDNET_LISTS},
     }
-    return [*grammar, f"class {class_of(word)}", f"ends {word[-2:]}", *(f"is {name}" for name in holds if holds[name])]
+    return [f"class {class_of(word)}", f"ends {word[-2:]}", *(f"is {name}" for name in holds if holds[name])]

@@ -1,4 +1,4 @@
-"""Makes each description's one spaCy Doc: tokenizer → sentencizer → encoder → tagger → parser → subject network."""
+"""Makes each description's one spaCy Doc: tokenizer → sentencizer → tagger → parser → subject network."""
 
 import re
 import threading
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 SHIPPED = DATA / "pipeline"
 BATCH = 256
 KEPT_STRINGS = 50_000  # past this, a batch's new words are forgotten after it
+_ENCODED = ["tok2vec", "tagger"]  # the components that encoder.py runs in their stead
 _UNUSED = ("tokenizer", "ner", "lemmatizer", "attribute_ruler", "senter", "textcat", "entity_linker")
 # spaCy's names are global, and one process may hold EPIG twice: from pip, and as a node pack.
 _SUBJECT_FINDER, _ENCODER = (re.sub(r"\W", "_", f"{__name__}_{part}") for part in ("subject", "encoder"))
@@ -62,10 +63,10 @@ def load_pipeline(name: str) -> "Language":
     nlp = load_grammar(name)
     if not nlp.has_factory(_SUBJECT_FINDER):
         nlp.factory(_SUBJECT_FINDER, func=lambda nlp, name: SubjectFinder())
-        nlp.factory(_ENCODER, func=lambda nlp, name: Encoder(nlp.get_pipe("tok2vec").model))
+        nlp.factory(_ENCODER, func=lambda nlp, name: Encoder(*map(nlp.get_pipe, _ENCODED)))
     if not name:
-        nlp.add_pipe(_ENCODER, name="encoder", after="tok2vec")
-        nlp.disable_pipe("tok2vec")
+        nlp.add_pipe(_ENCODER, name="encoder", before="parser")
+        nlp.select_pipes(disable=_ENCODED)
     nlp.add_pipe(_SUBJECT_FINDER, name="subject")
     return nlp
 

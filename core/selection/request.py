@@ -34,9 +34,9 @@ class Request:
 
     def facts_for(self, phrase: Phrase | None) -> frozenset[str]:
         """The facts of the picture, with those of one character or subject."""
-        if phrase not in self._facts:
-            self._facts[phrase] = self.stated.facts_for(self.reading, phrase)
-        return self._facts[phrase]
+        if (known := self._facts.get(phrase)) is None:
+            known = self._facts[phrase] = self.stated.facts_for(self.reading, phrase)
+        return known
 
     def is_banned(self, text: str) -> bool:
         """Whether a banned word or phrase, singular or plural, stands anywhere in the text."""

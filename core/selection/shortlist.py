@@ -90,8 +90,9 @@ class Shortlister:
             return not self.written.issuperset(units) and not any(map(self.request.is_banned, (cue.name, *units)))
         if not may_repeat and not self.written.isdisjoint(units):
             return False
-        wording = getattr(cue, self.request.dialect, "")
-        return not self.request.is_banned(cue.name) and not self.request.is_banned(wording)
+        if not self.request.settings.ban:
+            return True
+        return not any(map(self.request.is_banned, (cue.name, getattr(cue, self.request.dialect, ""))))
 
     def _units(self, cue: Cue) -> frozenset[str]:
         """What would count as saying it twice."""

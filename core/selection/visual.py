@@ -72,14 +72,15 @@ class _Director:
         self._name_the_feeling()
         for character, target in self.feeling.items():
             self._give_face(character, target)
-        self._fill(self._slots(self._wants_many()), self.request.settings.k)
-        self._fill(self._slots(many=True), min(self.request.settings.k, ENOUGH))
+        self._fill(self.request.settings.k, many=self._wants_many())
+        self._fill(min(self.request.settings.k, ENOUGH), many=True)
         return self.picks
 
-    def _fill(self, slots: list[Slot], count: int) -> None:
-        for channel, aspects in slots:
-            is_taken = any(pick.cue.channel == channel and pick.cue.aspect in aspects for pick in self.picks)
-            if self._count() < count and not is_taken:
+    def _fill(self, count: int, many: bool) -> None:
+        slots = self._slots(many)
+        while self._count() < count and (slot := next(slots, None)):
+            channel, aspects = slot
+            if not any(pick.cue.channel == channel and pick.cue.aspect in aspects for pick in self.picks):
                 self._choose(channel, self.aim, self.lead, aspects)
 
     def notes(self) -> Iterator[str]:
@@ -161,7 +162,7 @@ class _Director:
     def _is_about(self, about: Phrase | None, character: Phrase) -> bool:
         return about == character or about in character.company or (about is None and character.head == UNNAMED)
 
-    def _slots(self, many: bool) -> list[Slot]:
+    def _slots(self, many: bool) -> Iterator[Slot]:
         """The channels in the order in which they are filled, each with the aspects that it may take."""
         request, facts = self.request, self.request.facts_for(self.lead)
         has_face = any(pick.cue.channel == "face" for pick in self.picks)
@@ -182,8 +183,8 @@ class _Director:
             shift = self.turn % (len(order) - 1)
             order = [order[0], *order[1 + shift :], *order[1 : 1 + shift]]
         further = _FURTHER_ASPECTS if many else _FURTHER_ASPECTS[: request.dialect != "edit"]
-        slots = [(channel, _FIRST_ASPECTS.get(channel, ("",))) for channel in order]
-        return slots + [(channel, (aspect,)) for channel, aspect in further if channel in self.open_channels]
+        yield from ((channel, _FIRST_ASPECTS.get(channel, ("",))) for channel in order)
+        yield from ((channel, (aspect,)) for channel, aspect in further if channel in self.open_channels)
 
     def _wants_many(self) -> bool:
         """Otherwise fewer cues are better than make-weights."""

@@ -50,7 +50,8 @@ def test_credits_and_syntax_are_not_read():
 
 def test_the_encoder_computes_what_spacy_does():
     texts = ["a cat", "", "An old sailor mends his net. It rains, 8k", "雨", "1girl, solo, :d"]
-    wanted = [doc.tensor for doc in map(load_grammar(""), texts)]
+    wanted = list(map(load_grammar(""), texts))
     for docs in (map(load_pipeline(""), texts), load_pipeline("").pipe(texts)):
-        for doc, tensor in zip(docs, wanted, strict=True):
-            assert doc.tensor.flatten() == pytest.approx(tensor.flatten(), abs=1e-3)
+        for doc, own in zip(docs, wanted, strict=True):
+            assert doc.tensor.flatten() == pytest.approx(own.tensor.flatten(), abs=1e-3)
+            assert [(token.tag_, token.dep_) for token in doc] == [(token.tag_, token.dep_) for token in own]
