@@ -48,9 +48,13 @@ class StandIn:
         self._scores = self._scorer.read(load_clip(self._scorer.model), self._scored, [])
         self.ratings = np.column_stack([(table["valence_mean"] - 1) / 6, (table["arousal_mean"] - 1.5) / 4])
 
+    def cosines(self, texts: Sequence[str]) -> Array:
+        """[text, photograph]"""
+        return self._texts(texts, RENDERER) @ self._retrieved.T
+
     def render(self, texts: Sequence[str], seeds: Sequence[int]) -> list[int]:
         """The number of a photograph for each text and seed."""
-        logits = 100 * self._texts(texts, RENDERER) @ self._retrieved.T  # (text, photograph)
+        logits = 100 * self.cosines(texts)
         noise = [np.random.default_rng(seed).gumbel(size=len(self._files)) for seed in seeds]
         return [int(number) for number in (logits + noise).argmax(axis=1)]
 

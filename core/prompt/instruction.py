@@ -47,4 +47,5 @@ def _is_taken_away(reading: Reading, character: Phrase) -> bool:
     words = reading.words
     before = [word.lower for word in words[max(0, character.first - 2) : character.first] if word.lower != "all"]
     after = words[character.head + 1].lower if character.head + 1 < len(words) else ""
-    return after == "into" or (bool(before) and before[-1] in _REMOVING and after not in ("'s", "'"))
+    is_changed = after == "into" and before[-1:] != ["of"]  # not "turn the sketch of a man into a painting"
+    return is_changed or (bool(before) and before[-1] in _REMOVING and after not in ("'s", "'"))

@@ -20,6 +20,7 @@ _PRONOUNS = ("he", "she", "they")
 _NO_CHARACTERS = ("viewer", "humans", "anthro", "white", "black")  # looking at viewer, no humans, black and white
 _GRAMMAR, _STYLES, _FIRST_NAMES = listed("grammar"), listed("media", "styles"), listed("first_names")
 _POSTDETERMINERS, _UNITS, _COLLECTIVES = listed("postdeterminers"), listed("units"), listed("collectives")
+_SURE_PEOPLE = listed("class_person") - {"model", "figure", "band", "male", "female", "giant", "adult"}
 _MALE, _FEMALE, _HEADINGS = listed("male"), listed("female"), listed("headings")
 _GENDERED_ENDING = re.compile(r"(?P<female>wom[ae]n|girls?)$|(?P<male>(?<!hu)(?<!ger)(?<!ro)(?<!sha)m[ae]n|boys?)$")
 
@@ -117,7 +118,8 @@ def characters(words: Sequence[Word], subject: Phrase | None) -> Iterator[Phrase
                 yield subject
         elif word.lower not in seen and _names_a_character(words, at):
             phrase = phrase_at(words, at, animate=True)
-            if phrase.first and words[phrase.first - 1].lower in ("as", "like"):  # "a cat dressed as a pirate"
+            is_likeness = phrase.first > 0 and words[phrase.first - 1].lower in ("as", "like")
+            if is_likeness and word.role != "nsubj":  # "a cat dressed as a pirate", but "as a pirate walks by"
                 continue
             if last_joined and _is_joined(words, last_joined, phrase):
                 phrase = last_joined = replace(phrase, joins_subject=True)
@@ -142,7 +144,7 @@ def _names_a_character(words: Sequence[Word], at: int) -> bool:
     ):
         return True  # "a burglar and Santa Claus"
     is_creature = (noun_class(f"{before}_{word.lower}") or class_of(word.lower)) in ("person", "animal")
-    return is_creature and is_animate(word.lower)
+    return is_creature and (singular(word.lower) in _SURE_PEOPLE or is_animate(word.lower))
 
 
 def _is_joined(words: Sequence[Word], earlier: Phrase, later: Phrase) -> bool:

@@ -154,16 +154,18 @@ def _found_subject(parsed: Parse) -> Phrase | None:
     is_concrete = class_of(words[best].lower) in _CONCRETE and words[best].lower not in _STYLES
     if words[best].subject_score + BENEFIT_OF_DOUBT * is_concrete < parsed.no_subject_score:
         return None
-    doubt = THING_DOUBT if class_of(words[best].lower) in ("scene", "object") else 0
+    is_odd_plural = class_of(words[best].lower) is None and words[best].lower.endswith("s") and best == 0
+    doubt = THING_DOUBT if class_of(words[best].lower) in ("scene", "object", "body") or is_odd_plural else 0
     return phrase_at(words, best, animate=words[best].animate_score > doubt or _is_called_he_or_she(words, best))
 
 
 def _is_called_he_or_she(words: Sequence[Word], at: int) -> bool:
-    """As the organiser is in "A union organiser speaks. She holds a megaphone"."""
-    following = next((each for each in range(at + 1, len(words)) if words[each].opens_sentence), None)
-    if following is None or words[following].lower not in ("he", "she") or class_of(words[at].lower) == "scene":
+    """As the organiser is in "A union organiser speaks. She holds a megaphone", where nobody else could be meant."""
+    pronoun = next((each for each in range(at + 1, len(words)) if words[each].lower in ("he", "she", "his", "her")), 0)
+    if not pronoun or class_of(words[at].lower) in ("scene", "body") or words[0].tag != "DT":
         return False
-    return not any(class_of(word.lower) in ("person", "animal") for word in words[at + 1 : following])
+    others = (word for word in (*words[: max(at - 1, 0)], *words[at + 1 : pronoun]) if is_noun(word))
+    return not any(class_of(word.lower) in ("person", "animal", "name", None) for word in others)
 
 
 def _doers_before(words: Sequence[Word], best: int) -> int | None:

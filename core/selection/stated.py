@@ -24,6 +24,9 @@ _PERSONAL = frozenset(
 )
 _LIFELESS = frozenset({"dead", "deceased", "lifeless", "mummified", "slain", "taxidermy", "taxidermied"})
 _LIFELESS |= {"carousel", "rocking", "toy", "stuffed", "wooden", "porcelain", "marble", "origami", "carved"}
+_LIFELESS |= {"roast", "roasted", "grilled", "fried", "cooked", "baked", "smoked", "chess", "chocolate", "gingerbread"}
+_KEEPING = re.compile(r"\b(?:keep|preserv|maintain|retain|leav)\w* [^.]*\b(?:face|expression)s?\b")
+DETAILED = 25  # words: a prompt so long has said how most things look
 _BEARING = ("with", "wearing", "wears", "bearing", "has", "holding", "holds", "keep", "covered")
 _NO_RULE = Rule()
 _LABELS = {  # what a field's label decides
@@ -68,7 +71,7 @@ def stated_in(reading: Reading, look: Look | None, without: Collection[int] = ()
     personal: dict[Phrase, frozenset[str]] = {}
     colours = set()
     for fact, at in _facts(reading, words):
-        if fact == "coloured":
+        if fact == "coloured" or (fact == "neutral colour" and reading.dialect == "prose"):
             colours.add(at)
         if at is not None and fact in _PERSONAL and len(reading.characters) > 1 and (doer := _doer(reading, at)):
             personal[doer] = personal.get(doer, frozenset()) | _entailed(fact)
@@ -168,6 +171,10 @@ def _facts(reading: Reading, words: list[str]) -> Iterator[tuple[str, int | None
     for at, word in enumerate(reading.words):
         if word.tag in ("VBG", "VBZ", "VBP") and not word.lower.startswith(_IDLE_VERBS):
             yield "busy", at
+    if len(words) > DETAILED and reading.dialect != "tags":
+        yield "detailed", None
+    if reading.dialect == "edit" and _KEEPING.search(" ".join(words)):
+        yield from (("expressionless", None), ("no face", None))
     if len(reading.characters) > 1 or any(each.plural for each in reading.characters):
         yield "several", None
 

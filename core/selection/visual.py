@@ -63,7 +63,7 @@ class _Director:
         shortlister.seed += self.aim.emotion.name
         self.feeling = self._who_feels_what()
         self.lead = next(iter(self.feeling), request.reading.subject)
-        closed = request.stated.decided | ({"camera", "body"} if request.dialect == "edit" else set())
+        closed = request.stated.decided | ({"camera", "body", "atmosphere"} if request.dialect == "edit" else set())
         self.open_channels = [each for each in request.settings.channels or CHANNELS if each not in closed]
 
     def direct(self) -> list[Pick]:
@@ -174,8 +174,7 @@ class _Director:
             order = order if has_face else ["body", "light", *framing, "atmosphere"]
         else:
             order = ["light", "atmosphere", *framing] if "scene" in facts else ["light", *framing, "atmosphere"]
-        has_air = "place" in facts and request.dialect != "edit"
-        unfit = {"body": not self._body_may_show(), "atmosphere": not (has_air or many)}
+        unfit = {"body": not self._body_may_show(), "atmosphere": not ("place" in facts or many)}
         order = [channel for channel in order if channel in self.open_channels and not unfit.get(channel)]
         if "coloured" in facts and not request.target.look:  # a palette would pull at the artist's own colours
             order.sort(key=lambda channel: channel == "colour")

@@ -183,7 +183,11 @@ class _Writer:
         if self.asides_fit and offset is not None:
             self._insert(offset, " with ", looks, "" if ends_clause(reading.words, phrase.head) else ",")
         else:
-            is_name = reading.words[phrase.head].tag == "NNP" and noun[0].isupper() and phrase.head > 0
+            is_name = (
+                reading.words[phrase.head].tag == "NNP"
+                and reading.words[phrase.first].tag not in ("DT", "PRP$")
+                and phrase.head > 0
+            )
             opening = f"{noun} with " if is_name else f"the {noun.lower()} with "
             self._clauses(placement.after_clause(reading, phrase.head), (opening, *looks))
 

@@ -64,7 +64,9 @@ def _after_introduction(reading: Reading, character: Phrase) -> int | None:
 def _sentences_about(character: Phrase, mention: Mention, picks: list[Pick], dialect: str) -> Iterator[Pieces]:
     feeling, face, body = (_cue(picks, channel) for channel in (FEELING, "face", "body"))
     first_feeling, first_face = _cue(picks, FEELING, at_start=True), _cue(picks, "face", at_start=True)
-    movement = face.video if face and dialect == "video" else ""
+    # Without a pronoun, "the mouth opens and the eyebrows rise" would belong to nobody.
+    moves = dialect == "video" and bool(mention.pronoun)
+    movement = face.video if face and moves else ""
     still_face = None if movement else face
     sentence: Pieces = ()
     if (first_feeling or first_face) and feeling:
@@ -77,7 +79,7 @@ def _sentences_about(character: Phrase, mention: Mention, picks: list[Pick], dia
         sentence = (*sentence, ": ", clause) if sentence else (clause,)
     if sentence:
         yield sentence
-    if body:
+    if body and (mention.pronoun or dialect != "video"):
         wording = (body.video if dialect == "video" else "") or body.prose or f"their pose shows {body.phrase}"
         yield (_clause(body, wording, character, mention, is_named=bool(sentence and mention.pronoun)),)
 
@@ -153,7 +155,8 @@ def _what_to_keep(reading: Reading, characters: list[Phrase]) -> Iterator[Pieces
     """An instruction of the artist's own may change a pose or the composition, so it gets no word against that."""
     if any(word.lower in _KEEPS for word in reading.words):
         return
-    if reading.dialect == "edit":
+    is_a_description = reading.words and reading.words[0].tag in ("DT", "CD")
+    if reading.dialect == "edit" or (reading.words and not is_a_description):
         yield ("keep everything else unchanged",)
     elif len(characters) > 1 or (characters and characters[0].plural):
         yield ("keep their identities, poses and the composition unchanged",)
