@@ -59,7 +59,9 @@ def _timm_image_tower(trunk: Any, product: MakeProduct) -> Tower:
 
     def encode(pixels: Tensor) -> Tensor:
         x = _embed_patches(pixels, trunk.patch_embed.proj) + trunk.pos_embed  # (picture, patch, width)
-        pooled: Tensor = trunk.attn_pool(_norm(_transform(x, blocks), trunk.norm))
+        x = _norm(_transform(x, blocks), trunk.norm)
+        with torch.autocast("cpu", torch.bfloat16, enabled=product is not float32_product):
+            pooled: Tensor = trunk.attn_pool(x)
         return pooled
 
     return encode
