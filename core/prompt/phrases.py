@@ -131,6 +131,9 @@ def _names_a_character(words: Sequence[Word], at: int) -> bool:
     word = words[at]
     if word.text[0].isdigit():
         return count_tag(words, at)
+    is_second = at > 2 and words[at - 2].lower == "and" and words[at - 1].tag == "DT"
+    if is_second and word.lower in _SURE_PEOPLE and class_of(words[min(at + 1, len(words) - 1)].lower) != "person":
+        return True  # though "a samurai and a ronin face each other" may be parsed as a ronin's face
     if word.lower in _STYLES or word.lower in _NO_CHARACTERS or word.role == "attr" or not heads_a_phrase(words, at):
         return False
     before = words[at - 1].lower if at else ""

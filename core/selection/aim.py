@@ -15,7 +15,8 @@ from ..prompt.reading import Reading, locate
 MILD_BELOW, STRONG_FROM = 0.75, 1.5  # intensities
 OPPOSED_SHARE = 0.2  # of pleasant and of unpleasant emotions, for a mix to count as opposed
 SECOND_SHARES = (0.25, 0.4)  # of any other mix, for its second emotion to give the colours, and to be named too
-ON_A_NAME = 0.015  # a point this near to a named emotion is that emotion
+ON_A_NAME = 0.005  # a point this near to a named emotion is that emotion
+CALMED = 0.15  # a mix with this much less arousal than its leading emotion shows that one a step more mildly
 DOMINANCE_WEIGHT = 0.6
 
 
@@ -40,6 +41,8 @@ def aim_at(target: Target, intensity: float) -> Aim:
     is_hushed = step < 0 and emotion.arousal < 0.7  # mild grief has no tears, though mild rage still scowls
     strength = min(max(grade + 1 + (min(emotion.shift, 0) if is_hushed else emotion.shift), 1), 3)
 
+    if target.parts and not is_opposed(target) and target.arousal < emotion.arousal - CALMED:
+        strength = max(strength - 1, 1)
     others = [] if is_opposed(target) else [part for part in target.parts if part[0] != emotion.name]
     name, share = max(others, key=lambda part: part[1], default=(emotion.name, 0))
     second = emotions()[name]
@@ -83,6 +86,9 @@ def _is_present(reading: Reading, character: Phrase) -> bool:
 
 
 def _character_named(reading: Reading, who: str) -> Phrase:
+    for character in reading.characters:  # before any other mention, such as that of "a dog bed"
+        if reading.words[character.head].lower == who:
+            return character
     found = locate(reading.prompt, reading.syntax, reading.words, who)
     for character in reading.characters:
         if character.head in found:

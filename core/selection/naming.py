@@ -39,7 +39,11 @@ def _is_plain_place(shortlister: Shortlister, subject: Phrase) -> bool:
     request = shortlister.request
     noun = request.reading.words[subject.head]
     has_own_mood = any(feeling.channel == "mood" for feeling in request.stated.feelings)
-    is_place = subject.kind == "scene" and class_of(noun.lower) != "abstract" and "flat" not in request.stated.facts
+    is_place = (
+        subject.kind == "scene"
+        and class_of(noun.lower) not in ("abstract", "object")
+        and "flat" not in request.stated.facts
+    )
     is_short = subject.head - subject.opening <= _LONGEST_PLACE
     return (
         is_place and is_short and not (has_own_mood or subject.is_tag or subject.is_keyword or noun.text[0].isupper())

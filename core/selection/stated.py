@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from ...lexicon.cues import CHANNELS, Cue, as_keywords, inflect, library
 from ...lexicon.facts import Glossary, Rule, creature_words, fact_words, feeling_words, rules
-from ...lexicon.wordnet import noun_class
+from ...lexicon.wordnet import noun_class, singular
 from ..look import Look
 from ..prompt.lists import class_of
 from ..prompt.phrases import Phrase, ends_clause, heads_a_phrase, is_noun, opens_clause
@@ -25,7 +25,8 @@ _PERSONAL = frozenset(
 _LIFELESS = frozenset({"dead", "deceased", "lifeless", "mummified", "slain", "taxidermy", "taxidermied"})
 _LIFELESS |= {"carousel", "rocking", "toy", "stuffed", "wooden", "porcelain", "marble", "origami", "carved"}
 _LIFELESS |= {"roast", "roasted", "grilled", "fried", "cooked", "baked", "smoked", "chess", "chocolate", "gingerbread"}
-_KEEPING = re.compile(r"\b(?:keep|preserv|maintain|retain|leav)\w* [^.]*\b(?:face|expression)s?\b")
+_KEEPING = re.compile(r"\b(?:keep|preserv|maintain|retain|leav)\w* (?:(?!change |only )[^.])*\b(?:face|expression)s?\b")
+_KEEPS_THE_LOOK = re.compile(r"\b(?:keep|preserv|maintain|retain|not )\w* ?[^.]*\b(?:style|paint|lighting|linework)\b")
 DETAILED = 25  # words: a prompt so long has said how most things look
 _BEARING = ("with", "wearing", "wears", "bearing", "has", "holding", "holds", "keep", "covered")
 _NO_RULE = Rule()
@@ -162,6 +163,8 @@ def _facts(reading: Reading, words: list[str]) -> Iterator[tuple[str, int | None
         is_head = heads_a_phrase(reading.words, at) or (is_tag and words[at + 1 : at + 2] in ([], [","]))
         if found.meaning in ("graphic", "repeating") and _is_borne(reading, found.first):
             continue
+        if found.meaning in _PERSONAL and reading.dialect != "tags" and _is_of_nobody(reading, at):
+            continue
         if is_head or not found.needs_head:
             yield found.meaning, at
     labels = {label for label, _ in reading.syntax.fields.labels}
@@ -175,8 +178,24 @@ def _facts(reading: Reading, words: list[str]) -> Iterator[tuple[str, int | None
         yield "detailed", None
     if reading.dialect == "edit" and _KEEPING.search(" ".join(words)):
         yield from (("expressionless", None), ("no face", None))
+    if reading.dialect == "edit" and _KEEPS_THE_LOOK.search(" ".join(words)):
+        yield from (("light stated", None), ("colour stated", None))
     if len(reading.characters) > 1 or any(each.plural for each in reading.characters):
         yield "several", None
+
+
+def _is_of_nobody(reading: Reading, at: int) -> bool:
+    """As the "sleeping" of "loaves shaped like sleeping babies" is, or a helmet that is held or lies about."""
+    words, word = reading.words, reading.words[at]
+    if word.role == "amod" and at < word.head and reading.characters and words[at - 1].lower == "like":
+        return True
+    if singular(word.lower) not in ("helmet", "mask"):
+        return False
+    before = {each.lower for each in words[max(0, at - 3) : at]}
+    is_near_someone = any(each.head in reading.sentence_of(at) for each in reading.characters)
+    is_carried = not before.isdisjoint(("holding", "holds", "carrying", "removes", "without"))
+    is_carried |= at + 1 < len(words) and words[at + 1].lower in ("under", "off")
+    return is_carried or not (is_near_someone or before & {"his", "her", "their"})
 
 
 def _is_borne(reading: Reading, at: int) -> bool:
@@ -257,6 +276,8 @@ def _owner(reading: Reading, first: int, last: int) -> Phrase | str:
     # After a comma or a full stop it is the subject again: "a girl with a cat, smiling".
     if earlier and not any(word.text in ",." for word in words[earlier[-1].head : first]):
         return earlier[-1] if words[first].role == "acl" and words[first].head == earlier[-1].head else earlier[0]
+    if reading.subject and reading.subject.animate:
+        return reading.subject
     return reading.characters[0] if reading.characters else "scene"
 
 

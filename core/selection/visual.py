@@ -181,7 +181,7 @@ class _Director:
         if len(order) > 2 and not request.target.look:  # each variation gives another channel its turn
             shift = self.turn % (len(order) - 1)
             order = [order[0], *order[1 + shift :], *order[1 : 1 + shift]]
-        further = _FURTHER_ASPECTS if many else _FURTHER_ASPECTS[: request.dialect != "edit"]
+        further = () if request.dialect == "edit" else _FURTHER_ASPECTS if many else _FURTHER_ASPECTS[:1]
         yield from ((channel, _FIRST_ASPECTS.get(channel, ("",))) for channel in order)
         yield from ((channel, (aspect,)) for channel, aspect in further if channel in self.open_channels)
 

@@ -134,7 +134,7 @@ def test_channels_limit_what_is_directed():
 
 def test_too_few_open_channels_are_noted():
     result = enrich("a vase, rim lighting, pastel colors, close-up", "joy")
-    assert result.notes == ("Only 1 of 3 cues fit. The prompt has decided: body, light, colour, camera.",)
+    assert result.notes == ("Only 0 of 3 cues fit. The prompt has decided: body, light, colour, camera.",)
 
 
 def test_intensity_grades_the_words():
