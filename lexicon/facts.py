@@ -104,4 +104,4 @@ def known_facts() -> frozenset[str]:
         "thing",
         *read_lists(FOLDER / "facts/creatures.txt"),
     )
-    return frozenset(fact for fact in (*named, *of_subjects, "unchanging") if " " not in fact)
+    return frozenset(fact for fact in (*named, *of_subjects, "unchanging", "brief") if " " not in fact)

@@ -1,6 +1,7 @@
 """Reads the rows of a user's rating file: NRC VAD, the paper's CSV, Glasgow, Warriner, or their own."""
 
 import re
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -57,7 +58,7 @@ def _read(source: Path | zipfile.Path) -> tuple[list[Rated], Scale | None]:
     for count, row in enumerate(read_table(source, REQUIRED, OPTIONAL, headerless=True)):
         if count == MAX_WORDS:
             raise EpigError(f"{source.name} has more than {MAX_WORDS:,} words. Keep only those that you need.")
-        if word := " ".join(row["word"].lower().split()):
+        if word := " ".join(unicodedata.normalize("NFC", row["word"]).lower().split()):
             axes = AXES if row["dominance"] else AXES[:2]
             rated.append(Rated(row, word, {axis: row.number(axis) for axis in axes}))
         elif count == 0 and row["valence"].isalpha():  # the Glasgow Norms have a second header row

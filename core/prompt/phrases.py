@@ -105,7 +105,8 @@ def _is_plural(noun: Word) -> bool:
 def _is_a_thing(words: Sequence[Word], head: int) -> bool:
     """Whatever the network says, "a cassette player" is a thing."""
     noun = words[head].lower
-    return head > 0 and class_of(noun) == "person" and noun_class(f"{words[head - 1].lower}_{noun}") == "object"
+    compound = noun_class(f"{words[head - 1].lower}_{noun}")
+    return head > 0 and class_of(noun) == "person" and compound in ("object", "clothing")
 
 
 def characters(words: Sequence[Word], subject: Phrase | None) -> Iterator[Phrase]:

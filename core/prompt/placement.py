@@ -11,6 +11,7 @@ CHUNK = 75
 _PIECE = re.compile(r"[A-Za-z]+|\S")
 _BREAKS = ",.;!?\n"
 _CLAUSE_END = re.compile(r"[,;!?\n]|\.(?!\w)(?<!\b\w\.)")
+_EMPHASIS = re.compile(r"!{2,}")  # "ornate armor!!", which belongs to the words before it
 _CONTINUATIONS = ("IN", "TO", "CC", "WDT", "WP", "WRB", "VBZ", "VBP", "VBD")  # "a castle, on a hill"
 
 
@@ -113,6 +114,8 @@ def _outside(reading: Reading, end: int, start: int) -> int | None:
     mask, unclosed = reading.syntax.mask, reading.syntax.unclosed
     last = len(mask[:end].rstrip(f"{_BREAKS} \t\r:…。"))
     last += mask[last : last + 1] == "." and bool(re.search(r"\b\w\.\w$", mask[:last][-4:]))  # the stop of "a.m."
+    if emphasis := _EMPHASIS.match(mask, last):
+        last = emphasis.end()
     breaks_a_clause = end == unclosed and not mask[last:end].strip()  # "a dog (in a park"
     if last < start or last == 0 or (last == start and not mask[last - 1].strip()) or breaks_a_clause:
         return None

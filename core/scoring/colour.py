@@ -28,6 +28,8 @@ def measure_look(pixels: NDArray[np.uint8]) -> Look:
     lightness, red_green, yellow_blue = _cielab(pixels[::_STEP, ::_STEP].reshape(-1, 3))
     chroma = np.sqrt((red_green**2 + yellow_blue**2).mean())
     towards_orange = red_green.mean() * math.cos(_ORANGE) + yellow_blue.mean() * math.sin(_ORANGE)
+    if red_green.mean() < 0 < towards_orange:  # the yellow in a lawn's green does not make it warm
+        towards_orange = max(towards_orange + red_green.mean(), 0)
     return Look(
         brightness=_scaled(lightness.mean(), _BRIGHTNESS),
         saturation=_scaled(chroma, _SATURATION),

@@ -18,6 +18,7 @@ SECOND_SHARES = (0.25, 0.4)  # of any other mix, for its second emotion to give 
 ON_A_NAME = 0.005  # a point this near to a named emotion is that emotion
 CALMED = 0.15  # a mix with this much less arousal than its leading emotion shows that one a step more mildly
 DOMINANCE_WEIGHT = 0.6
+_MAY_BE_THINGS = ("turkey", "chicken", "fish", "salmon", "lamb", "duck", "lobster", "crab", "crane", "mouse", "bat")
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,8 @@ def _is_present(reading: Reading, character: Phrase) -> bool:
     words = reading.words
     before = words[character.first - 1].lower if character.first else ""
     if words[character.head].role == "poss" or before in ("for", "no", "without", "of", "about", "or", "by"):
+        return False
+    if words[character.head].lower in _MAY_BE_THINGS or words[character.first].lower in ("every", "each", "no"):
         return False
     commas = sum(word.text == "," for word in words[: character.first])
     return words[character.first].tag in ("DT", "PRP$") or commas <= (3 if reading.dialect == "tags" else 1)

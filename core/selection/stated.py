@@ -26,8 +26,10 @@ _LIFELESS = frozenset({"dead", "deceased", "lifeless", "mummified", "slain", "ta
 _LIFELESS |= {"carousel", "rocking", "toy", "stuffed", "wooden", "porcelain", "marble", "origami", "carved"}
 _LIFELESS |= {"roast", "roasted", "grilled", "fried", "cooked", "baked", "smoked", "chess", "chocolate", "gingerbread"}
 _KEEPING = re.compile(r"\b(?:keep|preserv|maintain|retain|leav)\w* (?:(?!change |only )[^.])*\b(?:face|expression)s?\b")
+_KEEPS_COLOURS = re.compile(r"\b(?:colou?r of|colou?r and|untouched|exactly the same|its colou?rs?)\b")
 _KEEPS_THE_LOOK = re.compile(r"\b(?:keep|preserv|maintain|retain|not )\w* ?[^.]*\b(?:style|paint|lighting|linework)\b")
-DETAILED = 25  # words: a prompt so long has said how most things look
+BRIEF, DETAILED = 10, 25  # words: the one leaves the place open, and the other has said how most things look
+_BUILDING_WORK = ("construction", "tower", "lifts", "lifting", "lowers", "cargo", "container", "harbor", "harbour")
 _BEARING = ("with", "wearing", "wears", "bearing", "has", "holding", "holds", "keep", "covered")
 _NO_RULE = Rule()
 _LABELS = {  # what a field's label decides
@@ -119,7 +121,8 @@ def facts_about(reading: Reading, phrase: Phrase | None) -> frozenset[str]:
     found = list(creature_words().find(own))
     facts = {each.meaning for each in found if each.last == len(own) - 1 or each.meaning == "robot"}
     facts |= {"no face"} if "expressionless" in facts else set()
-    facts |= {"lifeless"} if not _LIFELESS.isdisjoint(own) else set()
+    is_machine = own[-1:] == ["crane"] and any(word.lower in _BUILDING_WORK for word in reading.words)
+    facts |= {"lifeless"} if is_machine or not _LIFELESS.isdisjoint(own) else set()
     return frozenset({"character", *facts} if "robot" in facts else {"character", phrase.kind, *facts})
 
 
@@ -176,10 +179,14 @@ def _facts(reading: Reading, words: list[str]) -> Iterator[tuple[str, int | None
             yield "busy", at
     if len(words) > DETAILED and reading.dialect != "tags":
         yield "detailed", None
+    if len(words) <= BRIEF and reading.dialect != "tags":
+        yield "brief", None
     if reading.dialect == "edit" and _KEEPING.search(" ".join(words)):
         yield from (("expressionless", None), ("no face", None))
     if reading.dialect == "edit" and _KEEPS_THE_LOOK.search(" ".join(words)):
         yield from (("light stated", None), ("colour stated", None))
+    if reading.dialect == "edit" and _KEEPS_COLOURS.search(" ".join(words)):
+        yield "colour stated", None
     if len(reading.characters) > 1 or any(each.plural for each in reading.characters):
         yield "several", None
 

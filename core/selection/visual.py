@@ -170,8 +170,7 @@ class _Director:
         if request.target.look or request.dialect == "edit" or "flat" in facts:
             order = ["light", "colour", "camera", "body", "atmosphere"]
         elif self.feeling:
-            order = ["light", framing[0], "body", framing[1], "atmosphere"]
-            order = order if has_face else ["body", "light", *framing, "atmosphere"]
+            order = ["light", *framing, "body", "atmosphere"] if has_face else ["body", "light", *framing, "atmosphere"]
         else:
             order = ["light", "atmosphere", *framing] if "scene" in facts else ["light", *framing, "atmosphere"]
         unfit = {"body": not self._body_may_show(), "atmosphere": not ("place" in facts or many)}

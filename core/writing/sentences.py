@@ -70,7 +70,10 @@ def _sentences_about(character: Phrase, mention: Mention, picks: list[Pick], dia
     still_face = None if movement else face
     sentence: Pieces = ()
     if (first_feeling or first_face) and feeling:
-        before, after = _looks(first_feeling, first_face, character), _looks(feeling, still_face, character, "become")
+        before, after = (
+            _looks(first_feeling, first_face, character),
+            _looks(feeling, still_face, character, is_later=True),
+        )
         sentence = (f"at first {mention.subject} ", *before, ", then ", *after)
     elif feeling or still_face:
         sentence = (f"{mention.subject} ", *_looks(feeling, still_face, character))
@@ -88,16 +91,15 @@ def _cue(picks: Sequence[Pick], channel: str, at_start: bool = False) -> Cue | N
     return next((pick.cue for pick in picks if pick.cue.channel == channel and pick.at_start == at_start), None)
 
 
-def _looks(feeling: Cue | None, face: Cue | None, character: Phrase, verb: str = "look") -> Pieces:
+def _looks(feeling: Cue | None, face: Cue | None, character: Phrase, is_later: bool = False) -> Pieces:
     """ "looks sad, with teary eyes", "is crying" or "has teary eyes"."""
     plural = character.plural
     shown = (Inserted(inflect(face.phrase, plural), "face"),) if face else ()
     if feeling is None:
         return ("have " if plural else "has ", *shown)
+    verb = "look" if plural else "looks"
     if feeling.name in _ACTIONS:
-        verb = ("are" if plural else "is") if verb == "look" else "start" if plural else "starts"
-    elif not plural:
-        verb += "s"
+        verb = ("start" if plural else "starts") if is_later else ("are" if plural else "is")
     return (f"{verb} ", Inserted(feeling.name, FEELING), *((", with ", *shown) if face else ()))
 
 

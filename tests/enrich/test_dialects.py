@@ -66,7 +66,7 @@ def test_tags_follow_the_count_tags_and_repeat_none_of_the_artists():
 
 
 def test_a_change_is_written_as_video_and_noted_elsewhere():
-    change = "A woman reads a letter. At first she looks <feeling>, with <face>, then becomes <feeling>: <face>."
+    change = "A woman reads a letter. At first she looks <feeling>, with <face>, then looks <feeling>: <face>."
     assert shape("A woman reads a letter.", "calm -> sadness", k=1) == change
     assert enrich("A lake lies still.", "calm -> fear").descriptors[:2] == ("calm", "frightening")
     still = enrich("a woman", "calm -> sadness", dialect="phrases")

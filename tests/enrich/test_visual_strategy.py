@@ -3,12 +3,15 @@
 import dataclasses
 import math
 import re
+from dataclasses import replace
 from itertools import combinations
 
+import numpy as np
 import pytest
 from epig import EpigError, Target, enrich, enrich_many
 from epig.core.emotion import PROTOTYPES, named_emotions
 from epig.core.look import Look
+from epig.core.scoring.colour import measure_look
 from epig.lexicon.cues import CHANNELS
 from epig.lexicon.files import words_of
 from hypothesis import given, settings
@@ -259,7 +262,7 @@ def test_the_negative_holds_the_opposites_cues_less_what_the_prompt_asks_for():
 @pytest.mark.parametrize(
     ("look", "wanted", "unwanted"),
     [
-        (Look(0.25, 0.2, 0.4, 0.35), "dim .* muted cool", "red|bright|vivid"),
+        (Look(0.25, 0.2, 0.4, 0.35), "(dim|low-key) .* muted cool", "red|bright|vivid"),
         (Look(0.8, 0.8, 0.5, 0.75), "bright .* warm", "dim|dark|cold|muted"),
         (Look(0.5, 0.02, 0.8, 0.5), "deep shadows.* colorless", "red|vivid"),
     ],
@@ -304,3 +307,19 @@ def test_many_at_once_equal_one_at_a_time():
     assert results == [enrich(*job, k=3, weight=1.1) for job in jobs]
     with pytest.raises(dataclasses.FrozenInstanceError):
         results[0].enriched = ""
+
+
+@pytest.mark.parametrize("emotion", ["anger", "joy", "fear", "calm"])
+@pytest.mark.parametrize(
+    ("colour", "wanted", "against"),
+    [
+        ((60, 68, 80), "dim", "warm|bright|vivid|golden|red"),  # a slate-grey storm
+        ((250, 170, 60), "warm", "cool|dim|muted|gray"),
+        ((130, 200, 30), "vivid", "warm|cool|muted"),  # a lawn
+    ],
+)
+def test_no_cue_goes_against_the_look_that_was_measured(emotion, colour, wanted, against):
+    look = measure_look(np.full((8, 8, 3), colour, np.uint8))
+    result = enrich("a harbour", replace(named_emotions()[emotion], look=look))
+    written = f"{text_of(result, 'light')} {text_of(result, 'colour')}"
+    assert wanted in written and not re.search(rf"\b({against})", written)

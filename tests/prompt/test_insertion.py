@@ -87,7 +87,7 @@ def test_context_words(prompt, expected):
         ("雨の中の猫", "雨の中の猫, haze"),
         ("A dog runs.", "A dog runs, haze."),
         ("a dog, park, ", "a dog, park, haze, "),
-        ("a dog!!!", "a dog, haze!!!"),
+        ("a dog!!!", "a dog!!!, haze"),
         ("a dog, (park:1.2)", "a dog, (park:1.2), haze"),
         ("a dog # my favourite", "a dog, haze # my favourite"),
         ("# nothing yet", "haze,\n# nothing yet"),

@@ -22,7 +22,7 @@ def student(monkeypatch):
     torch.nn.init.normal_(student.places)
     arrays = student.arrays()
     monkeypatch.setattr(network, "_weights", lambda: arrays)
-    for name in ("_row_numbers", "_row"):
+    for name in ("_row_numbers", "_row", "_word_row", "_grammar_row"):
         monkeypatch.setattr(network, name, getattr(network, name).__wrapped__)
     return student
 
