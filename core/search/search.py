@@ -106,7 +106,7 @@ def next_attempt(search: Search) -> Attempt | None:
     if search.tries:
         last = search.tries[-1]
         lean = corrected(last.attempt.lean, search.target, last.measured)
-    aim = aim_for(search.target, lean)
+    aim = aim_for(search.target, lean, (each.attempt.aim for each in search.tries))
     variation = (search.variation + len(search.tries)) % (int(SETTINGS["variation"].high) + 1)
     return Attempt(len(search.tries) + 1, lean, aim, intensity_for(aim, lean, search.intensity), variation)
 

@@ -4,10 +4,12 @@ A *lean* is how far beyond its target a try aims, in valence and in arousal, to 
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 from ...lexicon.emotions import emotions
-from ..emotion import Target, mix
+from ..emotion import Target, mix, named_emotions
+from ..selection.aim import aim_at, distance_to
 from ..settings import SETTINGS
 
 Point = tuple[float, float]  # (valence, arousal)
@@ -17,6 +19,7 @@ GAIN = 0.7  # the share of a miss that the next try leans against
 FURTHEST = 0.5  # on each axis; words can do no more
 INTENSITY_PER_LEAN = 2.5  # so that a lean of 0.2 away from neutral gets the strong words, and 0.1 towards it the mild
 WEAKEST = 0.5  # times the artist's intensity
+DETOUR = 0.2  # how much further from the aim an emotion may lie, to be taken in place of one that was tried
 HELD_SHARE = 0.6  # of an emotion that has to stay in the lead
 
 
@@ -31,7 +34,7 @@ def bounded(valence: float, arousal: float, furthest: float = FURTHEST) -> Point
     return round(min(max(valence, -furthest), furthest), 2), round(min(max(arousal, -furthest), furthest), 2)
 
 
-def aim_for(target: Target, lean: Point) -> Target:
+def aim_for(target: Target, lean: Point, earlier: Iterable[Target] = ()) -> Target:
     """The target, moved by the lean as far as it stays what the artist asked for.
 
     Scores have only two axes, so they cannot tell anger from fear, nor awe from excitement. Dominance therefore
@@ -42,7 +45,7 @@ def aim_for(target: Target, lean: Point) -> Target:
     valence, arousal = (round(min(max(value, 0), 1), 2) for value in _moved(target, lean))
     if not _says_more_than_its_place(target):
         dominance = round(target.dominance or 0, 2)
-        return Target(valence, arousal, dominance, look=target.look)
+        return _untried(Target(valence, arousal, dominance, look=target.look), earlier)
     if len(target.parts) > 1:
         return target
     [(name, _)] = target.parts
@@ -59,6 +62,16 @@ def intensity_for(aim: Target, lean: Point, intensity: float) -> float:
     along = (lean[0] * outward[0] + lean[1] * outward[1]) / length
     factor = max(1 + INTENSITY_PER_LEAN * along, WEAKEST)
     return min(round(intensity * factor, 2), SETTINGS["intensity"].high)
+
+
+def _untried(aim: Target, earlier: Iterable[Target]) -> Target:
+    """Words come in steps, and the plane has an edge. So a moved aim may get the words that have missed already."""
+    tried = {aim_at(each, 1).emotion for each in earlier}
+    if aim_at(aim, 1).emotion not in tried:
+        return aim
+    general = (each for each in emotions().values() if each.general)
+    nearest = min(general, key=lambda each: distance_to(each, aim) + DETOUR * (each in tried))
+    return aim if nearest in tried else replace(named_emotions()[nearest.name], look=aim.look)
 
 
 def _moved(target: Target, lean: Point) -> Point:

@@ -118,7 +118,8 @@ def _sides(target: Target) -> tuple[list[tuple[str, float]], list[tuple[str, flo
 def _blend(target: Target) -> NamedEmotion:
     pleasant, unpleasant = map(mix, _sides(target))
     pair = min(
-        blends(), key=lambda pair: _distance(emotions()[pair[0]], pleasant) + _distance(emotions()[pair[1]], unpleasant)
+        blends(),
+        key=lambda pair: distance_to(emotions()[pair[0]], pleasant) + distance_to(emotions()[pair[1]], unpleasant),
     )
     return emotions()[blends()[pair]]
 
@@ -127,13 +128,13 @@ def _leading(target: Target) -> NamedEmotion:
     """A point says nothing of jealousy or nostalgia, so it gets a general emotion unless it lies on such a name."""
     if target.parts:
         return emotions()[max(target.parts, key=lambda part: part[1])[0]]
-    nearest = min(emotions().values(), key=lambda each: _distance(each, target))
-    if _distance(nearest, target) <= ON_A_NAME:
+    nearest = min(emotions().values(), key=lambda each: distance_to(each, target))
+    if distance_to(nearest, target) <= ON_A_NAME:
         return nearest
-    return min((each for each in emotions().values() if each.general), key=lambda each: _distance(each, target))
+    return min((each for each in emotions().values() if each.general), key=lambda each: distance_to(each, target))
 
 
-def _distance(emotion: NamedEmotion, target: Target) -> float:
+def distance_to(emotion: NamedEmotion, target: Target) -> float:
     dominance = DOMINANCE_WEIGHT * (emotion.dominance - (target.dominance or 0))
     return math.hypot(emotion.valence - target.valence, emotion.arousal - target.arousal, dominance)
 

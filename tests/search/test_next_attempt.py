@@ -9,6 +9,7 @@ from epig.core.search.bias import Bias, waves
 from epig.core.search.limits import Limits
 from epig.core.search.search import Candidate, Measured, Search, contenders, next_attempt, showing_the_prompt
 from epig.core.search.steering import aim_for
+from epig.core.selection.aim import aim_at
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -39,8 +40,11 @@ def test_the_first_try_is_what_the_artist_asked_for():
     assert (first.aim, first.intensity, first.variation, first.seed(9)) == (as_target("furious"), 1.234, 5, 9)
 
 
-def test_each_try_removes_most_of_the_miss_and_the_search_stops_when_it_is_near():
-    search = finish(Search(Target(0.4, 0.6), Limits(8, 0.03)), too_pleasant)
+def test_each_try_leans_against_most_of_the_miss_and_the_search_stops_when_it_is_near():
+    def by_its_lean(attempt):
+        return Measured(0.6 + attempt.lean[0], 0.5 + attempt.lean[1], 0.3)
+
+    search = finish(Search(Target(0.4, 0.6), Limits(8, 0.03)), by_its_lean)
     assert [each.distance for each in search.candidates] == pytest.approx([0.224, 0.067, 0.022], abs=0.005)
     assert (search.is_on_target, search.best.number) == (True, 3)
 
@@ -63,11 +67,24 @@ def test_every_picture_of_a_batch_may_be_kept_and_their_mean_sets_the_lean():
     assert (search.best.position, next_attempt(search).lean) == (1, (-0.14, -0.07))
 
 
+def test_a_checkpoint_with_a_bias_is_brought_near_by_the_aim():
+    search = finish(Search(Target(0.4, 0.6), Limits()), too_pleasant)
+    assert (search.is_on_target, len(search.tries)) == (True, 2)
+
+
+@pytest.mark.parametrize(("emotion", "count"), [("joy", 4), ("anxiety", 4), ("anger", 2)])
+def test_at_the_edge_of_the_plane_tries_go_round_the_emotions_that_are_akin(emotion, count):
+    tries = replay(emotion, [Measured(0.5, 0.5, 0.3)] * 4).tries
+    named = {aim_at(each.attempt.aim, 1).emotion for each in tries}
+    assert len(named) == count
+    assert all(abs(each.dominance - as_target(emotion).dominance) < 0.2 for each in named)
+
+
 def test_a_miss_never_turns_anger_into_fear_nor_awe_into_excitement():
     assert "ang" in enrich("a man", aim_for(as_target("anger"), (-0.04, 0))).enriched
     assert "fear" not in enrich("a man", aim_for(as_target("anger"), (-0.07, -0.04))).enriched
     asked = enrich("a man", "awe").descriptors[0]
-    assert enrich("a man", aim_for(as_target("awe"), (0.07, 0.18))).descriptors[0] == asked
+    assert enrich("a man", aim_for(as_target("awe"), (0.07, 0.18))).descriptors[0].startswith(asked)
 
 
 @given(EMOTIONS, st.lists(PICTURES, min_size=1, max_size=8))
