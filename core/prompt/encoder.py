@@ -16,7 +16,7 @@ from .network import Floats
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
-ATTRIBUTES = ["NORM", "SUFFIX", "SHAPE"]  # of a token, as in the pipeline's config.cfg
+ATTRIBUTES: list[int | str] = ["NORM", "SUFFIX", "SHAPE"]  # of a token, as in the pipeline's config.cfg
 
 
 class Layer(NamedTuple):
@@ -75,8 +75,9 @@ class Encoder:
         padded = np.zeros((len(embedded) + gap * (len(docs) + 1) + 2, width), np.float32)
         state, done = padded[1:-1], 0
         for number, doc in enumerate(docs, 1):
-            doc.tensor = state[done + gap * number :][: len(doc)]  # a view, which the layers fill
-            doc.tensor[:] = embedded[done : done + len(doc)]
+            view: Any = state[done + gap * number :][: len(doc)]  # which the layers will fill
+            view[:] = embedded[done : done + len(doc)]
+            doc.tensor = view
             done += len(doc)
         for layer in self._windows:
             state += layer.apply(np.concatenate((padded[:-2], state, padded[2:]), axis=1))

@@ -151,12 +151,18 @@ def _found_subject(parsed: Parse) -> Phrase | None:
     if _is_listed_adjective(words, best):
         noun = words[best].head
         return phrase_at(words, noun, animate=is_animate(words[noun].lower))
-    is_concrete = class_of(words[best].lower) in _CONCRETE and words[best].lower not in _STYLES
-    if words[best].subject_score + BENEFIT_OF_DOUBT * is_concrete < parsed.no_subject_score:
+    score = words[best].subject_score
+    if best and words[best].lower in _STYLES and is_noun(words[best - 1]) and _is_concrete(words[best - 1]):
+        best -= 1  # "a space painting" is of space
+    if score + BENEFIT_OF_DOUBT * _is_concrete(words[best]) < parsed.no_subject_score:
         return None
     is_odd_plural = class_of(words[best].lower) is None and words[best].lower.endswith("s") and best == 0
     doubt = THING_DOUBT if class_of(words[best].lower) in ("scene", "object", "body") or is_odd_plural else 0
     return phrase_at(words, best, animate=words[best].animate_score > doubt or _is_called_he_or_she(words, best))
+
+
+def _is_concrete(word: Word) -> bool:
+    return class_of(word.lower) in _CONCRETE and word.lower not in _STYLES
 
 
 def _is_called_he_or_she(words: Sequence[Word], at: int) -> bool:
