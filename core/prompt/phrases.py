@@ -106,6 +106,9 @@ def _is_a_thing(words: Sequence[Word], head: int) -> bool:
     """Whatever the network says, "a cassette player" is a thing."""
     noun = words[head].lower
     compound = noun_class(f"{words[head - 1].lower}_{noun}")
+    text = " ".join(word.lower for word in words[:head]).replace("_", " ")
+    if "no humans" in text and class_of(noun) is None:  # a dish or a prop that WordNet lacks
+        return True
     return head > 0 and class_of(noun) == "person" and compound in ("object", "clothing")
 
 

@@ -157,7 +157,8 @@ def _found_subject(parsed: Parse) -> Phrase | None:
     if score + BENEFIT_OF_DOUBT * _is_concrete(words[best]) < parsed.no_subject_score:
         return None
     is_odd_plural = class_of(words[best].lower) is None and words[best].lower.endswith("s") and best == 0
-    doubt = THING_DOUBT if class_of(words[best].lower) in ("scene", "object", "body") or is_odd_plural else 0
+    is_doubtful = class_of(words[best].lower) in ("scene", "object", "body") or is_odd_plural
+    doubt = THING_DOUBT if is_doubtful or words[best].tag == "JJ" else 0
     return phrase_at(words, best, animate=words[best].animate_score > doubt or _is_called_he_or_she(words, best))
 
 

@@ -14,6 +14,7 @@ from ..prompt.reading import Reading, locate
 
 MILD_BELOW, STRONG_FROM = 0.75, 1.5  # intensities
 OPPOSED_SHARE = 0.2  # of pleasant and of unpleasant emotions, for a mix to count as opposed
+OUTWEIGHS = 0.7
 SECOND_SHARES = (0.25, 0.4)  # of any other mix, for its second emotion to give the colours, and to be named too
 ON_A_NAME = 0.005  # a point this near to a named emotion is that emotion
 CALMED = 0.15  # a mix with this much less arousal than its leading emotion shows that one a step more mildly
@@ -39,16 +40,21 @@ def aim_at(target: Target, intensity: float) -> Aim:
     emotion = _blend(target) if is_opposed(target) else _leading(target)
     step = -1 if intensity < MILD_BELOW else 1 if intensity >= STRONG_FROM else 0
     grade = min(max(_grade_of_word(target, emotion) + step, 0), 2)
-    is_hushed = step < 0 and emotion.arousal < 0.7  # mild grief has no tears, though mild rage still scowls
-    strength = min(max(grade + 1 + (min(emotion.shift, 0) if is_hushed else emotion.shift), 1), 3)
+    shift = emotion.shift
+    if step < 0 and emotion.scene_of not in ("anger", "fear"):  # mild grief has no tears, though mild rage still scowls
+        shift = min(shift, 0)
+    elif not target.parts and target.arousal > emotion.arousal:  # a point that is tenser than "worry"
+        shift = max(shift, 0)
+    strength = min(max(grade + 1 + shift, 1), 3)
 
     if target.parts and not is_opposed(target) and target.arousal < emotion.arousal - CALMED:
         strength = max(strength - 1, 1)
-    others = [] if is_opposed(target) else [part for part in target.parts if part[0] != emotion.name]
+    is_a_blend = emotion.name not in dict(target.parts)
+    others = [] if is_a_blend else [part for part in target.parts if part[0] != emotion.name]
     name, share = max(others, key=lambda part: part[1], default=(emotion.name, 0))
     second = emotions()[name]
     colour_of = (second if share >= SECOND_SHARES[0] else emotion).scene_of
-    also = second if share >= SECOND_SHARES[1] and _go_together(emotion, second) else None
+    also = second if not is_opposed(target) and share >= SECOND_SHARES[1] and _go_together(emotion, second) else None
     reach = (0.6, 1.0, 1.2)[grade]
     valence, arousal = (0.5 + (value - 0.5) * reach for value in (target.valence, target.arousal))
     return Aim(emotion, grade, strength, colour_of, also, (valence, arousal, target.dominance or 0))
@@ -84,6 +90,8 @@ def _is_present(reading: Reading, character: Phrase) -> bool:
         return False
     if words[character.head].lower in _MAY_BE_THINGS or words[character.first].lower in ("every", "each", "no"):
         return False
+    if reading.dialect == "prose" and words[character.head].role in ("appos", "attr", "oprd", "npadvmod"):
+        return False  # "the spire, a sentinel over the village"
     commas = sum(word.text == "," for word in words[: character.first])
     return words[character.first].tag in ("DT", "PRP$") or commas <= (3 if reading.dialect == "tags" else 1)
 
@@ -116,6 +124,9 @@ def _sides(target: Target) -> tuple[list[tuple[str, float]], list[tuple[str, flo
 
 
 def _blend(target: Target) -> NamedEmotion:
+    name, share = max(target.parts, key=lambda part: part[1])
+    if share >= OUTWEIGHS and emotions()[name].valence < 0.5:  # grief with a little hope is still grief
+        return emotions()[name]
     pleasant, unpleasant = map(mix, _sides(target))
     pair = min(
         blends(),

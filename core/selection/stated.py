@@ -25,9 +25,12 @@ _PERSONAL = frozenset(
 _LIFELESS = frozenset({"dead", "deceased", "lifeless", "mummified", "slain", "taxidermy", "taxidermied"})
 _LIFELESS |= {"carousel", "rocking", "toy", "stuffed", "wooden", "porcelain", "marble", "origami", "carved"}
 _LIFELESS |= {"roast", "roasted", "grilled", "fried", "cooked", "baked", "smoked", "chess", "chocolate", "gingerbread"}
+_LIFELESS |= {"disposal", "industrial", "vacuum"}
 _KEEPING = re.compile(r"\b(?:keep|preserv|maintain|retain|leav)\w* (?:(?!change |only )[^.])*\b(?:face|expression)s?\b")
+_COLOURED_LIGHT = re.compile(r"\b(?:red|blue|green|purple|pink|orange|yellow) (?:emergency )?(?:lighting|light|glow)\b")
 _KEEPS_COLOURS = re.compile(r"\b(?:colou?r of|colou?r and|untouched|exactly the same|its colou?rs?)\b")
 _KEEPS_THE_LOOK = re.compile(r"\b(?:keep|preserv|maintain|retain|not )\w* ?[^.]*\b(?:style|paint|lighting|linework)\b")
+LATE = 8  # words, after which a "texture" or a "pattern" is a thing in the picture
 BRIEF, DETAILED = 10, 25  # words: the one leaves the place open, and the other has said how most things look
 _BUILDING_WORK = ("construction", "tower", "lifts", "lifting", "lowers", "cargo", "container", "harbor", "harbour")
 _BEARING = ("with", "wearing", "wears", "bearing", "has", "holding", "holds", "keep", "covered")
@@ -100,7 +103,6 @@ def stated_in(reading: Reading, look: Look | None, without: Collection[int] = ()
         facts.update(_look_facts(look))
     if reading.dialect == "tags":  # they list props without saying which are held
         facts.add("busy")
-        facts.discard("coloured")  # that is hair, eyes and clothes
     text = " ".join(words).replace("_", " ")
     return Stated(
         facts=with_entailed(facts),
@@ -164,7 +166,8 @@ def _facts(reading: Reading, words: list[str]) -> Iterator[tuple[str, int | None
             continue
         is_tag = "_" in words[at] or reading.dialect == "tags"  # the parser makes little of a list of tags
         is_head = heads_a_phrase(reading.words, at) or (is_tag and words[at + 1 : at + 2] in ([], [","]))
-        if found.meaning in ("graphic", "repeating") and _is_borne(reading, found.first):
+        is_late = found.needs_head and reading.dialect != "tags" and not {",", "."}.isdisjoint(words[: found.first])
+        if found.meaning in ("graphic", "repeating") and (_is_borne(reading, found.first) or (is_late and at > LATE)):
             continue
         if found.meaning in _PERSONAL and reading.dialect != "tags" and _is_of_nobody(reading, at):
             continue
@@ -185,6 +188,10 @@ def _facts(reading: Reading, words: list[str]) -> Iterator[tuple[str, int | None
         yield from (("expressionless", None), ("no face", None))
     if reading.dialect == "edit" and _KEEPS_THE_LOOK.search(" ".join(words)):
         yield from (("light stated", None), ("colour stated", None))
+    if _COLOURED_LIGHT.search(" ".join(words)):
+        yield "colour stated", None
+    if reading.dialect == "edit":
+        yield "instruction", None
     if reading.dialect == "edit" and _KEEPS_COLOURS.search(" ".join(words)):
         yield "colour stated", None
     if len(reading.characters) > 1 or any(each.plural for each in reading.characters):
@@ -201,7 +208,8 @@ def _is_of_nobody(reading: Reading, at: int) -> bool:
     before = {each.lower for each in words[max(0, at - 3) : at]}
     is_near_someone = any(each.head in reading.sentence_of(at) for each in reading.characters)
     is_carried = not before.isdisjoint(("holding", "holds", "carrying", "removes", "without"))
-    is_carried |= at + 1 < len(words) and words[at + 1].lower in ("under", "off")
+    after = " ".join(each.lower for each in words[at + 1 : at + 3])
+    is_carried |= after.startswith(("under ", "off", "beside ", "in her", "in his"))
     return is_carried or not (is_near_someone or before & {"his", "her", "their"})
 
 

@@ -95,9 +95,15 @@ class _Director:
 
     def _aim(self, target: Target, character: Phrase | None = None) -> Aim:
         aim = aim_at(target.cast[0][1] if target.cast else target, self.request.settings.intensity)
-        is_wild = character and character.kind == "animal" and "pet" not in self.request.facts_for(character)
-        # A dragon or an eagle inspires awe, and feels none.
-        return replace(aim, emotion=emotions()["grandeur"]) if is_wild and aim.emotion.name == "awe" else aim
+        facts = self.request.facts_for(character) if character else frozenset()
+        # An eagle inspires awe and a monster fear, unless the artist has named them as feeling it.
+        is_wild = "monster" in facts or ("animal" in facts and "pet" not in facts)
+        if self.request.target.cast or not is_wild:
+            return aim
+        if aim.emotion.name == "awe":
+            return replace(aim, emotion=emotions()["grandeur"])
+        is_feared = "monster" in facts and aim.emotion.scene_of in ("fear", "dread")
+        return replace(aim, emotion=emotions()["malice"]) if is_feared else aim
 
     def _who_feels_what(self) -> dict[Phrase, Target]:
         request = self.request

@@ -28,6 +28,7 @@ def mention_of(reading: Reading, character: Phrase, among_others: bool = False) 
     if character.plural:
         is_collective = reading.words[character.head].tag == "NN"  # neither "the crowd look" nor "looks" reads well
         is_clear = (bool(character.company) or is_collective) and not others
+        name = f"the members of {name}" if is_collective and others and not character.company else name
         return Mention(name, "they" if is_clear else name, "their", "their")
     rivals = [each for each in others if each.kind == character.kind and each.gender in (gender, "")]
     if gender and not rivals and not among_others:

@@ -133,3 +133,27 @@ def test_insertions_leave_the_grammar_whole(prompt, emotion, expected):
 )
 def test_what_must_stay_or_is_not_there_gets_no_cue(prompt, untouched):
     assert untouched.isdisjoint(cue.channel for cue in enrich(prompt, "sadness", k=6).cues)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "has_face"),
+    [
+        ("A knight in a helmet in the rain.", False),
+        ("A firefighter sits with her helmet in her lap.", True),
+        ("A boy stands on the stairs. The door behind him is open.", True),
+        ("A dragon lies on gold. Dented helmets are piled in a corner.", True),
+        ("a logo featuring a walrus", True),
+        ("a chess queen beside a chess knight", False),
+        ("A table is set. The turkey has not been carved.", False),
+        ("no humans, food focus, omurice, spoon", False),
+        ("Convert this photo to a watercolour painting.", False),
+        ("Remove the woman from the bench but leave her hat.", False),
+    ],
+)
+def test_a_face_is_directed_only_where_one_shows(prompt, has_face):
+    assert any(cue.channel == "face" for cue in enrich(prompt, "sadness").cues) == has_face
+
+
+def test_a_monster_inspires_fear_unless_it_is_named_as_feeling_it():
+    assert enrich("a zombie in a mall", "fear").descriptors[0] == "menacing"
+    assert enrich("a zombie in a mall", "zombie = fear").descriptors[0] == "frightened"
