@@ -69,8 +69,9 @@ def _untried(aim: Target, earlier: Iterable[Target]) -> Target:
     tried = {aim_at(each, 1).emotion for each in earlier}
     if aim_at(aim, 1).emotion not in tried:
         return aim
-    general = (each for each in emotions().values() if each.general)
-    nearest = min(general, key=lambda each: distance_to(each, aim) + DETOUR * (each in tried))
+    families = {each.scene_of for each in tried}  # so that fear does not pass on to rage, nor sadness to boredom
+    akin = (each for each in emotions().values() if each in tried or (each.general and each.scene_of in families))
+    nearest = min(akin, key=lambda each: distance_to(each, aim) + DETOUR * (each in tried))
     return aim if nearest in tried else replace(named_emotions()[nearest.name], look=aim.look)
 
 

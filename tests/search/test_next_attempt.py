@@ -72,12 +72,17 @@ def test_a_checkpoint_with_a_bias_is_brought_near_by_the_aim():
     assert (search.is_on_target, len(search.tries)) == (True, 2)
 
 
-@pytest.mark.parametrize(("emotion", "count"), [("joy", 4), ("anxiety", 4), ("anger", 2)])
-def test_at_the_edge_of_the_plane_tries_go_round_the_emotions_that_are_akin(emotion, count):
+@pytest.mark.parametrize(
+    ("emotion", "akin"),
+    [
+        ("anxiety", {"anxiety", "terror", "fear"}),
+        ("sadness", {"sadness", "hopelessness", "melancholy", "misery"}),
+        ("anger", {"anger", "rage"}),
+    ],
+)
+def test_at_the_edge_of_the_plane_tries_go_round_the_emotions_that_are_akin(emotion, akin):
     tries = replay(emotion, [Measured(0.5, 0.5, 0.3)] * 4).tries
-    named = {aim_at(each.attempt.aim, 1).emotion for each in tries}
-    assert len(named) == count
-    assert all(abs(each.dominance - as_target(emotion).dominance) < 0.2 for each in named)
+    assert {aim_at(each.attempt.aim, 1).emotion.name for each in tries} == akin
 
 
 def test_a_miss_never_turns_anger_into_fear_nor_awe_into_excitement():
