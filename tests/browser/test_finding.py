@@ -24,8 +24,9 @@ def test_searching_finds_every_node(frontend, word):
     frontend.use("canvas")
     frontend.load_prompt_node()
     open_search(page).fill(word)
-    for name, node in nodes.items():
-        if name.startswith("EPIG_"):
-            expect(page.get_by_role("option").filter(has_text=node["display_name"])).to_have_count(1)
+    own = [node for name, node in nodes.items() if name.startswith("EPIG_")]
+    for node in sorted(own, key=lambda node: node["dev_only"]):  # a search's inner step is for no one to add
+        found = page.get_by_role("option").filter(has_text=node["display_name"])
+        expect(found).to_have_count(0 if node["dev_only"] else 1)
     page.keyboard.press("Escape")
     expect(page.get_by_role("option")).to_have_count(0)
