@@ -16,7 +16,7 @@ Gender = Literal["male", "female", ""]
 COUNT_TAG = re.compile(r"(?:[1-9]\+?|multiple_)(?:girl|boy|other|woman|women|man|men)s?")  # 1girl, 2boys, 6+girls
 _LONGEST = 24  # words before a phrase's noun
 _DETERMINERS = ("DT", "PDT", "PRP$")
-_PRONOUNS = ("he", "she", "they")
+_PRONOUNS = ("he", "she", "they", "someone", "somebody", "everyone", "everybody")
 _NO_CHARACTERS = ("viewer", "humans", "anthro", "white", "black")  # looking at viewer, no humans, black and white
 _GRAMMAR, _STYLES, _FIRST_NAMES = listed("grammar"), listed("media", "styles"), listed("first_names")
 _POSTDETERMINERS, _UNITS, _COLLECTIVES = listed("postdeterminers"), listed("units"), listed("collectives")
@@ -218,6 +218,7 @@ def _has_determiner(words: Sequence[Word], at: int) -> bool:
 
 def _ends_keywords(words: Sequence[Word], at: int, head: int) -> bool:
     opens_adjectives = words[at].tag in ("NN", "NNS") and words[at + 1].tag == "JJ" and 1 < at < head - 1
+    opens_adjectives = opens_adjectives and not words[at + 1].lower.endswith("ed")  # "middle aged", "blue eyed"
     return opens_adjectives or words[at].lower in _HEADINGS or words[at].text == ")"
 
 
@@ -239,7 +240,7 @@ def _opening(words: Sequence[Word], first: int, head: int) -> int:
 def _counts(words: Sequence[Word], at: int) -> bool:
     """ "two sailors" and "a few dogs", but not "a 26 year old man" or "two story houses"."""
     word = words[at].lower
-    if word in ("few", "several", "many", "multiple", "numerous", "various", "dozen", "hundred", "thousand", '"'):
+    if word in ("not", "few", "several", "many", "multiple", "numerous", "various", "dozen", "hundred", "thousand", '"'):
         return True
     is_number = word.isdigit() or (words[at].tag == "CD" and word.isalpha())
     return is_number and words[at + 1].lower not in _UNITS and not (at and words[at - 1].lower in ("a", "an"))
