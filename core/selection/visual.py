@@ -42,8 +42,8 @@ def choose(request: Request) -> Choices:
     for turn in range(last_turn + 1):
         for attempt in range(RETRIES):
             # The seed leaves the rest of the prompt out, so that rewording it does not reshuffle the cues.
-            director = _Director(Shortlister(request, f"{noun} {cycle} {turn} {attempt}", used_before), turn + cycle)
-            chosen = frozenset(pick.cue for pick in director.direct())
+            director = _directed(request, f"{noun} {cycle} {turn} {attempt}", used_before, turn + cycle)
+            chosen = frozenset(pick.cue for pick in director.picks)
             if chosen not in earlier:
                 break
         earlier.add(chosen)
@@ -52,13 +52,26 @@ def choose(request: Request) -> Choices:
     return Choices(tuple(director.picks), negative, tuple(director.notes()))
 
 
+def _directed(request: Request, seed: str, used_before: Counter[Cue], turn: int) -> "_Director":
+    """A kept cue takes the place that offers it as an alternative. One that no place offers goes in first."""
+    forced: set[str] = set()
+    while True:
+        director = _Director(Shortlister(request, seed, used_before), turn, forced)
+        director.direct()
+        if not director.wanted:
+            return director
+        forced |= director.wanted
+
+
 class _Director:
     """One pass of choosing."""
 
-    def __init__(self, shortlister: Shortlister, turn: int) -> None:
+    def __init__(self, shortlister: Shortlister, turn: int, forced: set[str]) -> None:
         self.shortlister, self.request, self.turn = shortlister, shortlister.request, turn
         request = self.request
         self.picks: list[Pick] = []
+        self.forced = [cue for cue in request.kept if cue.name in forced]
+        self.wanted = {cue.name for cue in request.kept} - forced  # until a place takes them
         self.aim = self._aim(request.target)
         shortlister.seed += self.aim.emotion.name
         self.feeling = self._who_feels_what()
@@ -67,7 +80,7 @@ class _Director:
         self.open_channels = [each for each in request.settings.channels or CHANNELS if each not in closed]
 
     def direct(self) -> list[Pick]:
-        for cue in self.request.kept:
+        for cue in self.forced:
             self._add(self._kept(cue))
         self._name_the_feeling()
         for character, target in self.feeling.items():
@@ -124,7 +137,7 @@ class _Director:
         return Pick(cue, about=self.lead if cue.channel in _ABOUT_A_CHARACTER and self.feeling else None, is_kept=True)
 
     def _name_the_feeling(self) -> None:
-        if any(cue.name.removesuffix(" mood") in spellings() for cue in self.request.kept):
+        if any(cue.name.removesuffix(" mood") in spellings() for cue in self.forced):
             return
         is_named = False
         for character, target in self.feeling.items():
@@ -214,9 +227,14 @@ class _Director:
         return Shortlister(self.request, f"{self.shortlister.seed} {character.head}", self.shortlister.used_before)
 
     def _add(self, pick: Pick | None) -> None:
-        if pick:
-            self.picks.append(pick)
-            self.shortlister.take(pick.cue, is_passing=pick.at_start)
+        if not pick:
+            return
+        offered = (pick.cue, *pick.alternatives) if self.wanted else ()
+        if kept := next((cue for cue in offered if cue.name in self.wanted), None):
+            self.wanted.remove(kept.name)
+            pick = replace(pick, cue=kept, alternatives=tuple(cue for cue in offered if cue is not kept))
+        self.picks.append(pick)
+        self.shortlister.take(pick.cue, is_passing=pick.at_start)
 
     def _count(self) -> int:
         """The word that names the feeling comes on top of k, and so does the face that a clip starts with."""

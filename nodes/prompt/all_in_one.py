@@ -76,13 +76,12 @@ class EmotionPrompt(io.ComfyNode):
             [result.negative for result in results],
             targets,
             [result.prompt for result in results],
-            ui={"epig": list(map(prompt_card, results, targets))},
+            ui={"epig": list(map(prompt_card, results))},
         )
 
 
 def preview(values: Mapping[str, Any]) -> dict[str, Any]:
     """The card of a run with these widget values."""
-    from ...core.emotion import as_target
     from ...core.enrich import enrich_with
 
     if not all(isinstance(values.get(name), str) for name in ("prompt", "emotion")):
@@ -90,5 +89,4 @@ def preview(values: Mapping[str, Any]) -> dict[str, Any]:
     # Before a run, the host checks that a combo's value is on its list.
     if (lexicon := values.get("lexicon", files.BUILT_IN)) not in files.choices(files.LEXICONS):
         raise EpigError(f"The lexicon {quoted(lexicon)} is not in ComfyUI's models/{files.KEY} folder. Choose another.")
-    target = as_target(values["emotion"])
-    return prompt_card(enrich_with(values["prompt"], target, inputs.settings_from(values)), target)
+    return prompt_card(enrich_with(values["prompt"], values["emotion"], inputs.settings_from(values)))

@@ -125,7 +125,7 @@ class VADDescriptorSelector(io.ComfyNode):
 def _ranking_card(ranked: "Sequence[Choice]", selection: "Selection", strategy: str) -> dict[str, Any]:
     notes = selection.choices.notes
     if strategy != "paper":
-        cues = listed_cues(ranked, selection.target, selection.dialect)
+        cues = listed_cues(ranked, selection.dialect)
         return {"cues": cues, "rows": [["dialect", selection.dialect]], "notes": notes}
     rows = [[choice.word, choice.role, f"{choice.relevance:.3f}"] for choice in ranked]
     return {"table": {"columns": ["word", "role", "relevance"], "rows": rows}, "notes": notes}

@@ -95,12 +95,12 @@ export class CueEditor {
     this.onChange();
   }
 
-  menuFor({ name, alternatives, can_keep: canKeep }) {
+  menuFor({ name, alternatives }) {
     if (this.obstacle) return [this.obstacle];
     const others = alternatives.map((other) => [other.text, () => this.write(name, { keep: other.name })]);
     const keeping = this.has("keep", name)
       ? ["Stop keeping it", () => this.write(name)]
-      : canKeep && ["Keep it", () => this.write(name, { keep: name })];
+      : ["Keep it", () => this.write(name, { keep: name })];
     const banning = ["Ban it", () => this.write(name, { ban: name })];
     return [others.length && "Use instead", ...others, "This cue", keeping, banning].filter(Boolean);
   }
