@@ -107,6 +107,8 @@ def _is_a_thing(words: Sequence[Word], head: int) -> bool:
     noun = words[head].lower
     compound = noun_class(f"{words[head - 1].lower}_{noun}")
     text = " ".join(word.lower for word in words[:head]).replace("_", " ")
+    if noun == "nobody":
+        return True
     if "no humans" in text and class_of(noun) is None:  # a dish or a prop that WordNet lacks
         return True
     return head > 0 and class_of(noun) == "person" and compound in ("object", "clothing")
@@ -218,7 +220,8 @@ def _has_determiner(words: Sequence[Word], at: int) -> bool:
 
 def _ends_keywords(words: Sequence[Word], at: int, head: int) -> bool:
     opens_adjectives = words[at].tag in ("NN", "NNS") and words[at + 1].tag == "JJ" and 1 < at < head - 1
-    opens_adjectives = opens_adjectives and not words[at + 1].lower.endswith("ed")  # "middle aged", "blue eyed"
+    is_one_adjective = words[at + 1].lower.endswith("ed") or words[at].lower in _UNITS  # "middle aged", "30 year old"
+    opens_adjectives = opens_adjectives and not is_one_adjective
     return opens_adjectives or words[at].lower in _HEADINGS or words[at].text == ")"
 
 
@@ -240,7 +243,19 @@ def _opening(words: Sequence[Word], first: int, head: int) -> int:
 def _counts(words: Sequence[Word], at: int) -> bool:
     """ "two sailors" and "a few dogs", but not "a 26 year old man" or "two story houses"."""
     word = words[at].lower
-    if word in ("not", "few", "several", "many", "multiple", "numerous", "various", "dozen", "hundred", "thousand", '"'):
+    if word in (
+        "not",
+        "few",
+        "several",
+        "many",
+        "multiple",
+        "numerous",
+        "various",
+        "dozen",
+        "hundred",
+        "thousand",
+        '"',
+    ):
         return True
     is_number = word.isdigit() or (words[at].tag == "CD" and word.isalpha())
     return is_number and words[at + 1].lower not in _UNITS and not (at and words[at - 1].lower in ("a", "an"))

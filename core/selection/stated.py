@@ -29,7 +29,9 @@ _LIFELESS |= {"disposal", "industrial", "vacuum"}
 _KEEPING = re.compile(r"\b(?:keep|preserv|maintain|retain|leav)\w* (?:(?!change |only )[^.])*\b(?:face|expression)s?\b")
 _COLOURED_LIGHT = re.compile(r"\b(?:red|blue|green|purple|pink|orange|yellow) (?:emergency )?(?:lighting|light|glow)\b")
 _KEEPS_COLOURS = re.compile(r"\b(?:colou?r of|colou?r and|untouched|exactly the same|its colou?rs?)\b")
-_KEEPS_THE_LOOK = re.compile(r"\b(?:keep|preserv|maintain|retain|not )\w* ?[^.]*\b(?:style|paint|lighting|linework)\b")
+_KEEPS_THE_LOOK = re.compile(
+    r"\b(?:keep|preserv|maintain|retain|not )\w* ?[^.]*\b(?:style|paint|paintwork|lighting|linework)\b"
+)
 LATE = 8  # words, after which a "texture" or a "pattern" is a thing in the picture
 BRIEF, DETAILED = 10, 25  # words: the one leaves the place open, and the other has said how most things look
 _BUILDING_WORK = ("construction", "tower", "lifts", "lifting", "lowers", "cargo", "container", "harbor", "harbour")

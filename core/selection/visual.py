@@ -28,8 +28,12 @@ ENOUGH = 2  # with fewer cues than this, a make-weight is better than none
 Slot = tuple[str, tuple[str, ...]]  # a channel, and the aspects that may fill it
 # Emotions that are about power or scale, which the camera shows better than colour does
 _CAMERA_LED = ("anger", "fear", "anxiety", "triumph", "determination", "awe", "loneliness", "surprise")
-_FIRST_ASPECTS = {"atmosphere": ("", "sky", "water", "air", "surfaces"), "camera": ("", "shapes")}
-_FURTHER_ASPECTS = (("light", "shadows"), ("colour", "contrast"), *(("atmosphere", a) for a in ("sky", "water", "air")))
+_FIRST_ASPECTS = {"atmosphere": ("", "sky", "water", "air"), "camera": ("", "shapes")}
+_FURTHER_ASPECTS = (
+    ("light", "shadows"),
+    ("colour", "contrast"),
+    *(("atmosphere", aspect) for aspect in ("sky", "water", "air", "surfaces")),
+)
 _ABOUT_A_CHARACTER = ("face", "body")
 
 
@@ -146,8 +150,10 @@ class _Director:
                 continue
             is_named = True
             face_of = self._aim(target, character).emotion.face_of
-            said = (emotions()[each.emotion].face_of for each in own if each.channel == "feeling")
-            if face_of not in said or target.start:
+            said = [emotions()[each.emotion].face_of for each in own if each.channel == "feeling"]
+            is_said = face_of in said or (bool(said) and any(each.channel == "face" for each in own))
+            is_unseen = self.request.dialect == "tags" and "no face" in self.request.facts_for(character)
+            if (target.start or not is_said) and not is_unseen:  # a tag for a feeling would turn the face to us
                 self._name(character, target)
         moods = (each for each in self.request.stated.feelings if each.channel == "mood")
         is_stated = any(each.emotion == self.aim.emotion.scene_of for each in moods) and not self.request.target.start

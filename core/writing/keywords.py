@@ -135,7 +135,8 @@ class _Writer:
     def _is_far(self, phrase: Phrase) -> bool:
         """Whether another character stands between this one and the end of its clause, where its face would go."""
         end = placement.after_clause(self.reading, phrase.head) or 0
-        later = (each for each in self.reading.characters if each.head > phrase.head)
+        rivals = (each for each in self.reading.characters if each.kind in ("person", phrase.kind))
+        later = (each for each in rivals if each.head > phrase.head)
         return not phrase.company and any(self.reading.words[each.head].end <= end for each in later)
 
     def _last_count_tag(self, phrase: Phrase) -> int:
