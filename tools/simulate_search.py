@@ -178,7 +178,7 @@ def report(jobs: Sequence[Job], stand_in: StandIn) -> None:
     plain, searched = run(jobs, same_words, 8, stand_in), run(jobs, next_attempt, TRIES, stand_in, learns=True)
     four, eight = Limits(TRIES, 0), Limits(8, 0)
     lines = [
-        *((f"Best of {tries}", plain, Limits(tries, 0)) for tries in (8, 4, 1)),
+        *((f"Best of {tries}", plain, Limits(tries, 0)) for tries in (8, 6, 4, 1)),
         ("Best of 4, each with other cues", run(jobs, other_cues, TRIES, stand_in), four),
         (f"A plain step of {GAIN}, 4 tries", run(jobs, plain_step, TRIES, stand_in), four),
         ("Search, 4 tries, nothing carried over", run(jobs, next_attempt, TRIES, stand_in), four),
