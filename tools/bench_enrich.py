@@ -48,18 +48,20 @@ def side_by_side(calls: dict[str, Callable[[str], object]], prompts: Sequence[st
 def bench_python(sets: dict[str, list[str]], baseline: str) -> None:
     import spacy
 
-    draw = random.Random(0)
-    calls: dict[str, Callable[[str], object]] = {
-        "en_core_web_sm, parse only": spacy.load(baseline),
-        "`enrich`, a new target each time": lambda prompt: enrich(prompt, (draw.random(), draw.random())),
-        "`enrich`, four emotions": lambda prompt: enrich(prompt, draw.choice(EMOTIONS)),
+    draw, parse = random.Random(0), spacy.load(baseline)
+    ways: dict[str, Callable[[str], object]] = {
+        "A new point each time": lambda prompt: enrich(prompt, (draw.random(), draw.random())),
+        "Four named emotions": lambda prompt: enrich(prompt, draw.choice(EMOTIONS)),
     }
-    side_by_side(calls, ["a warm-up prompt"] * 20)
-    print("| Prompts (mean characters) |", " | ".join(calls), "|\n|---|---|---|---|")
+    side_by_side({"stock": parse, **ways}, ["a warm-up prompt", "A dog runs. It rains."] * 10)
+    print("| Prompts (mean characters) |", " | ".join(ways), "|\n|---|---|---|")
     for name, prompts in sets.items():
-        stock, *ours = side_by_side(calls, prompts[:SAMPLE]).values()
-        cells = " | ".join(f"{each:.2f} ms ({stock / each:.1f}×)" for each in ours)
-        print(f"| {name} ({statistics.mean(map(len, prompts[:SAMPLE])):.0f}) | {stock:.2f} ms | {cells} |")
+        cells = []
+        for turn, (way, call) in enumerate(ways.items()):
+            own = prompts[turn::2][:SAMPLE]  # or the second way would find every word in the caches
+            stock, ours = side_by_side({"stock": parse, way: call}, own).values()
+            cells.append(f"{ours:.2f} ms against {stock:.2f} ({stock / ours:.1f}×)")
+        print(f"| {name} ({statistics.mean(map(len, prompts)):.0f}) | {' | '.join(cells)} |")
 
 
 def jobs(prompts: Sequence[str], count: int) -> list[tuple[str, str]]:

@@ -6,8 +6,9 @@ loaded components' own, and a test holds the two results equal.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 ATTRIBUTES: list[int | str] = ["NORM", "SUFFIX", "SHAPE"]  # of a token, as in the pipeline's config.cfg
+_EPSILON = np.float32(1e-8)  # thinc's
 
 
 class Layer(NamedTuple):
@@ -35,14 +37,22 @@ class Layer(NamedTuple):
 
     def apply(self, inputs: Floats) -> Floats:
         width = len(self.gain)
-        pieces = inputs @ self.weights + self.bias
+        pieces = inputs.dot(self.weights)
+        pieces += self.bias
         best = pieces[:, :width]
         for start in range(width, pieces.shape[1], width):
             best = np.maximum(best, pieces[:, start : start + width])
-        best -= best.sum(1, keepdims=True) / width
-        deviation = np.sqrt((best * best).sum(1, keepdims=True) / width + 1e-8)
-        normalised: Floats = best / deviation * self.gain + self.shift
-        return normalised
+        averaging = _averaging(width)  # a product is quicker than a mean
+        best -= best.dot(averaging)
+        best /= np.sqrt(np.square(best).dot(averaging) + _EPSILON)
+        best *= self.gain
+        best += self.shift
+        return cast(Floats, best)
+
+
+@cache
+def _averaging(width: int) -> Floats:
+    return np.full((width, 1), 1 / width, np.float32)
 
 
 class Encoder:
@@ -50,7 +60,11 @@ class Encoder:
 
     def __init__(self, tok2vec: Any, tagger: Any) -> None:
         model, softmax = tok2vec.model, tagger.model.get_ref("softmax")
-        self._tagger, self._tag_weights, self._tag_bias = tagger, softmax.get_param("W").T, softmax.get_param("b")
+        self._tagger, self._tag_weights, self._tag_bias = (
+            tagger,
+            softmax.get_param("W").T.copy(),
+            softmax.get_param("b"),
+        )
         nodes = defaultdict(list)
         for node in model.walk(order="dfs_pre"):
             nodes[node.name].append(node)

@@ -28,7 +28,7 @@ Token = tuple[str, str, str]  # text, tag, dependency label
 START: Token = ("the start", "", "")
 
 _GRAMMAR = listed("grammar")
-_LISTS = {title: listed(title) for title in ("first_names", "artists", "media", "styles")}
+_LISTS = ("first_names", "artists", "media", "styles")
 _WORDNET_LISTS = ("pictures", "adjectives", "mostly_adjectives", "verbs", "mostly_verbs", "first_names")
 _LETTER = re.compile("[a-zß-ɏ]")
 # A LoRA's trigger word has inner capitals, digits, a short prefix or too few vowels: "m4rbl3", "ral-mold".
@@ -39,7 +39,8 @@ class SubjectFinder:
     """Leaves in `doc.user_data["subject"]` two logits for the start and each token read: subject, and animate."""
 
     def __call__(self, doc: "Doc") -> "Doc":
-        return next(self.pipe([doc]))
+        [doc.user_data["subject"]] = logits([tokens_of(doc)]).tolist()
+        return doc
 
     def pipe(self, docs: Iterable["Doc"], batch_size: int = 256) -> Iterator["Doc"]:
         remaining = iter(docs)
@@ -63,9 +64,12 @@ def logits(prompts: Sequence[Sequence[Token]]) -> Floats:
     rows = b"".join([_row(token) for tokens in prompts for token in (START, *tokens)])
     looked_up = np.frombuffer(rows, np.float32).reshape(len(prompts), len(prompts[0]) + 1, -1)
     embedded, penalty = looked_up[..., :-1], looked_up[..., -1]
-    state = embedded + weights["places"][: embedded.shape[1]]  # [prompt, token, width]
+    count, length, width = embedded.shape
+    padded = np.zeros((count, length + 2, width), np.float32)  # a row of zeros stands for no neighbour
+    state = np.add(embedded, weights["places"][:length], out=padded[:, 1:-1])  # [prompt, token, width]
     for near, near_bias, mix in zip(weights["near"], weights["near_bias"], weights["mix"], strict=True):
-        features = np.maximum(_times(_with_neighbours(state), near) + near_bias, 0)  # [prompt, token, 1.5 width]
+        with_neighbours = np.concatenate((padded[:, :-2], state, padded[:, 2:]), axis=2)  # [prompt, token, 3 width]
+        features = np.maximum(_times(with_neighbours, near) + near_bias, 0)  # [prompt, token, 1.5 width]
         state += _times(_with_strongest_so_far(features), mix)
     found = _times(state, weights["output"])  # [prompt, token, 2]
     found[..., 0] += penalty
@@ -80,16 +84,8 @@ def is_animate(noun: str, doubt: float = 0) -> bool:
 
 def _times(values: Floats, matrix: Floats) -> Floats:
     """One product for all prompts and tokens, which is quicker than one for each prompt."""
-    product: Floats = values.reshape(-1, len(matrix)) @ matrix
+    product: Floats = values.reshape(-1, len(matrix)).dot(matrix)
     return product.reshape(*values.shape[:2], -1)
-
-
-def _with_neighbours(state: Floats) -> Floats:
-    """[prompt, token, width] → [prompt, token, 3 width]: the token before, the token itself and the one after."""
-    count, length, width = state.shape
-    window = np.zeros((count, length, 3, width), np.float32)
-    window[:, 1:, 0], window[:, :, 1], window[:, :-1, 2] = state[:, :-1], state, state[:, 1:]
-    return window.reshape(count, length, -1)
 
 
 def _with_strongest_so_far(features: Floats) -> Floats:
@@ -172,7 +168,12 @@ def _word_traits(text: str) -> list[str]:
         "hyphenated": "-" in word,
         "underscored": "_" in word,
         "like a trigger": _TRIGGER.search(text),
-        **{f"among {title}": word in words for title, words in _LISTS.items()},
-        **{f"among WordNet's {title}": word in word_lists()[title] for title in _WORDNET_LISTS},
     }
-    return [f"class {class_of(word)}", f"ends {word[-2:]}", *(f"is {name}" for name in holds if holds[name])]
+    among = [name for name, words in _named_lists() if word in words]
+    return [f"class {class_of(word)}", f"ends {word[-2:]}", *(f"is {name}" for name in holds if holds[name]), *among]
+
+
+@cache
+def _named_lists() -> list[tuple[str, frozenset[str]]]:
+    own = [(f"is among {title}", listed(title)) for title in _LISTS]
+    return own + [(f"is among WordNet's {title}", word_lists()[title]) for title in _WORDNET_LISTS]

@@ -103,15 +103,12 @@ def _is_plural(noun: Word) -> bool:
 
 
 def _is_a_thing(words: Sequence[Word], head: int) -> bool:
-    """Whatever the network says, "a cassette player" is a thing."""
+    """Whatever the network says, "a cassette player" is one, and so is an unknown word after "no humans"."""
     noun = words[head].lower
-    compound = noun_class(f"{words[head - 1].lower}_{noun}")
-    text = " ".join(word.lower for word in words[:head]).replace("_", " ")
-    if noun == "nobody":
-        return True
-    if "no humans" in text and class_of(noun) is None:  # a dish or a prop that WordNet lacks
-        return True
-    return head > 0 and class_of(noun) == "person" and compound in ("object", "clothing")
+    if class_of(noun) is None:
+        return noun == "nobody" or "no humans" in " ".join(word.lower for word in words[:head]).replace("_", " ")
+    compound = noun_class(f"{words[head - 1].lower}_{noun}") if head else None
+    return noun == "nobody" or (class_of(noun) == "person" and compound in ("object", "clothing"))
 
 
 def characters(words: Sequence[Word], subject: Phrase | None) -> Iterator[Phrase]:

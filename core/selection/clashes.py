@@ -7,7 +7,8 @@ from ..emotion import Target
 from ..prompt.reading import Reading
 from .aim import is_opposed, targets_by_character
 from .choice import Clash
-from .stated import Feeling, Stated
+from .feelings import Feeling
+from .stated import Stated
 
 LEANING = 0.1  # how far from neutral a target must be, to have an opposite
 AROUSAL_GAP = 0.5  # between two pleasant emotions: laughing is no way to be calm

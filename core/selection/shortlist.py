@@ -12,8 +12,9 @@ from ...lexicon.emotions import emotions
 from ...lexicon.pool import Lexicon
 from ..prompt.phrases import Phrase
 from .aim import DOMINANCE_WEIGHT, Aim
+from .facts import has_child
 from .request import Request
-from .stated import has_child, ruled_out_by, with_entailed
+from .stated import ruled_out_by, with_entailed
 
 REACH = 0.25  # how far from the target a user's own cue may lie
 SPECIFIC_BONUS = 0.6  # for a cue that draws on what the prompt holds, such as its water
@@ -79,7 +80,7 @@ class Shortlister:
         return [cue for cue in near if self.fits(cue, facts)]
 
     def fits(self, cue: Cue, facts: frozenset[str], may_repeat: bool = False) -> bool:
-        if any(map(facts.isdisjoint, cue.needs)):
+        if cue.needs and any(map(facts.isdisjoint, cue.needs)):
             return False
         if not (self.ruled_out.isdisjoint(cue.implies) and ruled_out_by(facts).isdisjoint(cue.implies)):
             return False
@@ -96,7 +97,7 @@ class Shortlister:
 
     def _units(self, cue: Cue) -> frozenset[str]:
         """What would count as saying it twice."""
-        return frozenset(cue.tags) if self.request.dialect == "tags" else cue.words - _REPEATABLE
+        return frozenset(cue.tags) if self.request.dialect == "tags" else _telling_words(cue)
 
     def _attempts(self, channel: str, aim: Aim, facts: frozenset[str]) -> list[tuple[str, bool]]:
         """Whose cues to try, and whether they may repeat a word. A face is worth that, or a broader emotion's."""
@@ -113,6 +114,11 @@ class Shortlister:
     def _preference(self, cue: Cue) -> float:
         chance = zlib.crc32(f"{self.seed} {cue.name}".encode()) * 2654435761 % 2**32 / 2**32
         return chance - SPECIFIC_BONUS * any(_KINDS.isdisjoint(need) for need in cue.needs)
+
+
+@lru_cache(maxsize=4096)
+def _telling_words(cue: Cue) -> frozenset[str]:
+    return cue.words - _REPEATABLE
 
 
 def _is_one_word(cue: Cue) -> bool:

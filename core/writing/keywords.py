@@ -23,7 +23,9 @@ _NEEDS_A_COMMA = re.compile(r"(?:very|really|extremely|incredibly|insanely|highl
 
 
 def wordings(cue: Cue, dialect: str, plural: bool = False) -> tuple[str, ...]:
-    return cue.tags if dialect == "tags" else (as_keywords(inflect(cue.phrase, plural)),)
+    if dialect == "tags":
+        return cue.tags
+    return (as_keywords(inflect(cue.phrase, plural)) if plural else cue.name,)
 
 
 def keyword_edits(reading: Reading, picks: Sequence[Pick], dialect: str, weight: float) -> tuple[list[Edit], list[str]]:
