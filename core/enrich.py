@@ -12,7 +12,8 @@ from .writing.augment import Enrichment, augment
 
 __all__ = ["Enrichment", "enrich", "enrich_many", "enrich_with", "nearest_words"]
 
-CHUNK = 500  # prompts parsed at once
+CHUNK = 500  # rows that are handed on together
+PARSED_AT_ONCE = 40  # with more, the readings live long enough to burden the garbage collector
 
 
 def enrich(
@@ -41,7 +42,7 @@ def enrich_many(jobs: Iterable[tuple[str, EmotionLike]], pipeline: str = "", **s
     """What `enrich` gives for each (prompt, emotion), in order, much faster and in flat memory."""
     checked = Settings.of(pipeline=pipeline, **settings)
     remaining = iter(jobs)
-    while chunk := list(islice(remaining, CHUNK)):
+    while chunk := list(islice(remaining, PARSED_AT_ONCE)):
         prompts = [prompt for prompt, _ in chunk]
         readings = read_many(prompts, checked.subject, checked.pipeline)
         for reading, (_, emotion) in zip(readings, chunk, strict=True):

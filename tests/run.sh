@@ -9,6 +9,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 env_dir=$PWD/.testenv
+unset PYTHONDONTWRITEBYTECODE # or each of the tests' many processes would compile torch anew
 # ComfyUI has no package of its own; this source archive holds an unmodified 0.30.0.
 host_version=2.6.0
 host_sha256=de5d0c3204f9235bfa8e5b4e64d4b33439103b0fae9e668cfc25baecd467134a

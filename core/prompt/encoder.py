@@ -60,11 +60,8 @@ class Encoder:
 
     def __init__(self, tok2vec: Any, tagger: Any) -> None:
         model, softmax = tok2vec.model, tagger.model.get_ref("softmax")
-        self._tagger, self._tag_weights, self._tag_bias = (
-            tagger,
-            softmax.get_param("W").T.copy(),
-            softmax.get_param("b"),
-        )
+        self._tagger = tagger
+        self._tag_weights, self._tag_bias = softmax.get_param("W").T.copy(), softmax.get_param("b")
         nodes = defaultdict(list)
         for node in model.walk(order="dfs_pre"):
             nodes[node.name].append(node)

@@ -55,7 +55,14 @@ class SubjectFinder:
 
 
 def tokens_of(doc: "Doc") -> list[Token]:
-    return [(token.text, token.tag_, token.dep_) for token in islice(doc, MAX_READ)]
+    return all_tokens(doc)[:MAX_READ]
+
+
+def all_tokens(doc: "Doc") -> list[Token]:
+    """Read as one array, since spaCy makes an object for each token that is asked for."""
+    strings = doc.vocab.strings
+    rows = doc.to_array(["ORTH", "TAG", "DEP"]).tolist()
+    return [(strings[text], strings[tag], strings[role]) for text, tag, role in rows]
 
 
 def logits(prompts: Sequence[Sequence[Token]]) -> Floats:

@@ -11,7 +11,7 @@ from ...errors import EpigError, needs, quoted
 from .description import Description
 from .encoder import Encoder
 from .lists import DATA
-from .network import NEVER, SubjectFinder
+from .network import NEVER, SubjectFinder, all_tokens
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -99,11 +99,12 @@ def _copy_out(doc: "Doc", description: Description) -> Parse:
     """All that is read of a Doc, as plain values that outlive the pipeline's memory zone."""
     (no_subject, _), *scores = doc.user_data["subject"]
     scores += [(NEVER, 0.0)] * (len(doc) - len(scores))
+    places = doc.to_array(["IDX", "HEAD", "SENT_START"]).astype("int64").tolist()  # a head is relative to its token
     offsets, words = description.offsets, []
-    for token, (subject, animate) in zip(doc, scores, strict=True):
-        text = token.text
+    for at, ((text, tag, role), (place, head, opens), (subject, animate)) in enumerate(
+        zip(all_tokens(doc), places, scores, strict=True)
+    ):
         lower = text.lower().replace("’", "'")
-        start, end = offsets[token.idx], offsets[token.idx + len(text) - 1] + 1
-        tag, role, head, opens = token.tag_, token.dep_, token.head.i, bool(token.is_sent_start)
-        words.append(Word(text, lower, start, end, tag, role, head, opens, subject, animate))
+        start, end = offsets[place], offsets[place + len(text) - 1] + 1
+        words.append(Word(text, lower, start, end, tag, role, at + head, opens == 1 or not at, subject, animate))
     return Parse(tuple(words), no_subject)

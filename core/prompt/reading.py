@@ -151,10 +151,7 @@ def _found_subject(parsed: Parse) -> Phrase | None:
     if _is_listed_adjective(words, best):
         noun = words[best].head
         return phrase_at(words, noun, animate=is_animate(words[noun].lower))
-    score = words[best].subject_score
-    if best and words[best].lower in _STYLES and is_noun(words[best - 1]) and _is_concrete(words[best - 1]):
-        best -= 1  # "a space painting" is of space
-    if score + BENEFIT_OF_DOUBT * _is_concrete(words[best]) < parsed.no_subject_score:
+    if words[best].subject_score + BENEFIT_OF_DOUBT * _is_concrete(words[best]) < parsed.no_subject_score:
         return None
     is_odd_plural = class_of(words[best].lower) is None and words[best].lower.endswith("s") and best == 0
     is_doubtful = class_of(words[best].lower) in ("scene", "object", "body") or is_odd_plural
