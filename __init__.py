@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .core.scoring.score import Score, score
 
 __all__ = ["Enrichment", "EpigError", "Score", "Target", "enrich", "enrich_many", "score"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 WEB_DIRECTORY = "./nodes/web"
 

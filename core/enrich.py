@@ -39,7 +39,7 @@ def enrich_with(prompt: str, emotion: EmotionLike, settings: Settings) -> Enrich
 
 
 def enrich_many(jobs: Iterable[tuple[str, EmotionLike]], pipeline: str = "", **settings: Value) -> Iterator[Enrichment]:
-    """What `enrich` gives for each (prompt, emotion), in order, much faster and in flat memory."""
+    """What `enrich` gives for each (prompt, emotion), in order, faster and in flat memory."""
     checked = Settings.of(pipeline=pipeline, **settings)
     remaining = iter(jobs)
     while chunk := list(islice(remaining, PARSED_AT_ONCE)):
