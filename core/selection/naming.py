@@ -44,7 +44,7 @@ def _is_plain_place(shortlister: Shortlister, subject: Phrase) -> bool:
         and class_of(noun.lower) not in ("abstract", "object")
         and "flat" not in request.stated.facts
     )
-    is_short = subject.head - subject.opening <= _LONGEST_PLACE
+    is_short = subject.head - subject.opening <= _LONGEST_PLACE and subject.opening - subject.first < 2
     return (
         is_place and is_short and not (has_own_mood or subject.is_tag or subject.is_keyword or noun.text[0].isupper())
     )

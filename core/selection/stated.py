@@ -45,6 +45,8 @@ def stated_in(reading: Reading, look: Look | None, without: Collection[int] = ()
         facts.add("colour stated")
     if "graphic" in facts and reading.characters:
         facts.add("drawn character")
+    if reading.dialect == "tags" and reading.characters:  # "pink theme" would dye them
+        facts.add("tagged character")
     decided = {channel for fact in with_entailed(facts) for channel in _rule(fact).decides}
     cues = [each.meaning for each in _own_cues().find(words)]
     for cue in cues:

@@ -32,7 +32,7 @@ _FIRST_ASPECTS = {"atmosphere": ("", "sky", "water", "air"), "camera": ("", "sha
 _FURTHER_ASPECTS = (
     ("light", "shadows"),
     ("colour", "contrast"),
-    *(("atmosphere", aspect) for aspect in ("sky", "water", "air", "surfaces")),
+    *(("atmosphere", aspect) for aspect in ("sky", "water", "air")),
 )
 _ABOUT_A_CHARACTER = ("face", "body")
 
@@ -208,6 +208,8 @@ class _Director:
         further = () if request.dialect == "edit" else _FURTHER_ASPECTS if many else _FURTHER_ASPECTS[:1]
         yield from ((channel, _FIRST_ASPECTS.get(channel, ("",))) for channel in order)
         yield from ((channel, (aspect,)) for channel, aspect in further if channel in self.open_channels)
+        if self._wants_many() and "atmosphere" in self.open_channels:  # they change the set, so only when asked for
+            yield "atmosphere", ("surfaces",)
 
     def _wants_many(self) -> bool:
         """Otherwise fewer cues are better than make-weights."""

@@ -264,7 +264,7 @@ def test_the_negative_holds_the_opposites_cues_less_what_the_prompt_asks_for():
     [
         (Look(0.25, 0.2, 0.4, 0.35), "(dim|low-key) .* muted cool", "red|bright|vivid"),
         (Look(0.8, 0.8, 0.5, 0.75), "bright .* warm", "dim|dark|cold|muted"),
-        (Look(0.5, 0.02, 0.8, 0.5), "deep shadows.* colorless", "red|vivid"),
+        (Look(0.5, 0.02, 0.8, 0.5), "high-contrast.* colorless", "red|vivid"),
     ],
 )
 def test_a_references_look_chooses_the_light_and_colour(look, wanted, unwanted):
