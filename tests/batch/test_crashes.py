@@ -231,6 +231,7 @@ def test_a_worker_whose_server_dies_hands_its_jobs_to_the_other(epig, comfy, spa
     folder = epig.wait_for_renders(2)
     spare.kill()
     assert run.wait() == 0, epig.stderr()
+    spare.start(wait=False)  # for the tests that follow
     assert "gets no more jobs" in epig.stderr()
     assert epig.contents(folder) == reference
 
