@@ -17,7 +17,15 @@ COUNT_TAG = re.compile(r"(?:[1-9]\+?|multiple_)(?:girl|boy|other|woman|women|man
 _LONGEST = 24  # words before a phrase's noun
 _DETERMINERS = ("DT", "PDT", "PRP$")
 _PRONOUNS = ("he", "she", "they", "someone", "somebody", "everyone", "everybody")
-_NO_CHARACTERS = ("viewer", "humans", "anthro", "white", "black")  # looking at viewer, no humans, black and white
+_NO_CHARACTERS = (
+    "someone",
+    "somebody",
+    "viewer",
+    "humans",
+    "anthro",
+    "white",
+    "black",
+)  # looking at viewer, no humans, black and white
 _GRAMMAR, _STYLES, _FIRST_NAMES = listed("grammar"), listed("media", "styles"), listed("first_names")
 _POSTDETERMINERS, _UNITS, _COLLECTIVES = listed("postdeterminers"), listed("units"), listed("collectives")
 _SURE_PEOPLE = listed("class_person") - {"model", "figure", "band", "male", "female", "giant", "adult"}
@@ -98,7 +106,7 @@ def phrase_at(words: Sequence[Word], head: int, animate: bool) -> Phrase:
 
 def _is_plural(noun: Word) -> bool:
     """A capital can make the tagger take "Volunteers" for a name."""
-    is_common = noun.opens_sentence and class_of(noun.lower) == "person" and noun.lower not in _FIRST_NAMES
+    is_common = noun.opens_sentence and class_of(noun.lower) in ("person", "animal") and noun.lower not in _FIRST_NAMES
     return noun.tag in ("NNS", "NNPS") or noun.lower == "they" or (is_common and singular(noun.lower) != noun.lower)
 
 

@@ -139,7 +139,7 @@ def _is_of_nobody(reading: Reading, at: int) -> bool:
     is_near_someone = any(each.head in reading.sentence_of(at) for each in reading.characters)
     is_carried = not before.isdisjoint(("holding", "holds", "carrying", "removes", "without"))
     after = " ".join(each.lower for each in words[at + 1 : at + 3])
-    is_carried |= after.startswith(("under ", "off", "beside ", "in her", "in his"))
+    is_carried |= after.startswith(("under ", "off", "beside ", "in her", "in his", "flipped", "pushed", "raised"))
     return is_carried or not (is_near_someone or before & {"his", "her", "their"})
 
 
