@@ -38,7 +38,7 @@ def _opens_with_an_order(words: Sequence[Word]) -> bool:
 
 
 def _is_tag_list(words: Sequence[Word], clauses: list[str]) -> bool:
-    if any(count_tag(words, at) for at, word in enumerate(words) if word.lower[0] in "123456789mgb"):
+    if any(count_tag(words, at) for at in range(len(words))):
         return True
     marks = sum(clause in _BOORU_TAGS or "_" in clause.strip("_ ") or clause.endswith("~") for clause in clauses)
     worded = sum(word.lower in ("a", "an", "the") for word in words)

@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from .lists import class_of, listed
-from .phrases import Gender, Phrase, heads_a_phrase
+from .phrases import PRONOUN_GENDERS, Phrase, heads_a_phrase
 from .reading import Reading
 
 _REMOVING, _WORN = listed("removing_verbs"), listed("worn")
-_PRONOUNS: dict[str, Gender] = {"she": "female", "her": "female", "he": "male", "him": "male", "his": "male"}
 UNNAMED = -1
 """The `head` of a character whom no noun names."""
 
@@ -21,7 +20,7 @@ def edited_characters(reading: Reading) -> list[Phrase]:
     staying = [each for each in reading.characters if _is_named(reading, each) and not _is_taken_away(reading, each)]
     if not staying and any(_is_taken_away(reading, each) for each in reading.characters):
         return []  # "remove the woman but leave her hat"
-    pronouns = [_PRONOUNS[word.lower] for word in words if word.lower in _PRONOUNS]
+    pronouns = [PRONOUN_GENDERS[word.lower] for word in words if word.lower in PRONOUN_GENDERS]
     # In "give her a puppy" the picture is of her.
     if pronouns and not any(each.kind == "person" or each.first < 3 for each in staying if not _is_new(reading, each)):
         return [replace(unnamed, gender=pronouns[0])]

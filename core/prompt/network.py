@@ -84,9 +84,9 @@ def logits(prompts: Sequence[Sequence[Token]]) -> Floats:
 
 
 @lru_cache(maxsize=4096)
-def is_animate(noun: str, doubt: float = 0) -> bool:
+def is_animate(noun: str) -> bool:
     """Of a noun that is not the subject. The network judges only subjects well, so it is shown the noun as one."""
-    return bool(logits([[("a", "DT", "det"), (noun, "NN", "ROOT")]])[0, -1, 1] > doubt)
+    return bool(logits([[("a", "DT", "det"), (noun, "NN", "ROOT")]])[0, -1, 1] > 0)
 
 
 def _times(values: Floats, matrix: Floats) -> Floats:

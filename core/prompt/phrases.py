@@ -13,6 +13,7 @@ from .pipeline import Word
 Kind = Literal["person", "animal", "scene", "object"]
 Gender = Literal["male", "female", ""]
 
+PRONOUN_GENDERS: dict[str, Gender] = {"she": "female", "her": "female", "he": "male", "him": "male", "his": "male"}
 COUNT_TAG = re.compile(r"(?:[1-9]\+?|multiple_)(?:girl|boy|other|woman|women|man|men)s?")  # 1girl, 2boys, 6+girls
 _LONGEST = 24  # words before a phrase's noun
 _DETERMINERS = ("DT", "PDT", "PRP$")
@@ -69,6 +70,8 @@ def heads_a_phrase(words: Sequence[Word], at: int) -> bool:
 
 def count_tag(words: Sequence[Word], at: int) -> bool:
     """`1girl`, or the noun of `multiple girls` or `1 girl` where that is a whole clause."""
+    if words[at].lower[0] not in "123456789mgb":  # the quick answer for most words
+        return False
     if COUNT_TAG.fullmatch(words[at].lower):
         return True
     before = words[at - 1].lower if at else ""

@@ -140,8 +140,8 @@ def _is_english(words: Sequence[Word]) -> bool:
 def _found_subject(parsed: Parse) -> Phrase | None:
     """A count tag such as 1girl, wherever it stands, or else the word that the network points at."""
     words = parsed.words
-    for at, word in enumerate(words):
-        if word.lower[0] in "123456789mgb" and count_tag(words, at):
+    for at in range(len(words)):
+        if count_tag(words, at):
             return phrase_at(words, at, animate=True)
     best = max(range(len(words)), key=lambda at: words[at].subject_score, default=None)
     if best is None:

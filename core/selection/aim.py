@@ -14,7 +14,7 @@ from ..prompt.reading import Reading, locate
 
 MILD_BELOW, STRONG_FROM = 0.75, 1.5  # intensities
 OPPOSED_SHARE = 0.2  # of pleasant and of unpleasant emotions, for a mix to count as opposed
-OUTWEIGHS = 0.7
+OUTWEIGHS = 0.7  # with this share of an opposed mix, an unpleasant emotion keeps its own face
 SECOND_SHARES = (0.25, 0.4)  # of any other mix, for its second emotion to give the colours, and to be named too
 ON_A_NAME = 0.005  # a point this near to a named emotion is that emotion
 CALMED = 0.15  # a mix with this much less arousal than its leading emotion shows that one a step more mildly
@@ -37,7 +37,8 @@ def aim_at(target: Target, intensity: float) -> Aim:
     felt = [(name, share) for name, share in target.parts if name != "neutral"]
     if felt and len(felt) < len(target.parts):
         return aim_at(mix(felt), intensity * sum(share for _, share in felt))
-    emotion = _blend(target) if is_opposed(target) else _leading(target)
+    opposed = is_opposed(target)
+    emotion = _blend(target) if opposed else _leading(target)
     step = -1 if intensity < MILD_BELOW else 1 if intensity >= STRONG_FROM else 0
     grade = min(max(_grade_of_word(target, emotion) + step, 0), 2)
     shift = emotion.shift
@@ -47,14 +48,14 @@ def aim_at(target: Target, intensity: float) -> Aim:
         shift = max(shift, 0)
     strength = min(max(grade + 1 + shift, 1), 3)
 
-    if target.parts and not is_opposed(target) and target.arousal < emotion.arousal - CALMED:
+    if target.parts and not opposed and target.arousal < emotion.arousal - CALMED:
         strength = max(strength - 1, 1)
     is_a_blend = emotion.name not in dict(target.parts)
     others = [] if is_a_blend else [part for part in target.parts if part[0] != emotion.name]
     name, share = max(others, key=lambda part: part[1], default=(emotion.name, 0))
     second = emotions()[name]
     colour_of = (second if share >= SECOND_SHARES[0] else emotion).scene_of
-    also = second if not is_opposed(target) and share >= SECOND_SHARES[1] and _go_together(emotion, second) else None
+    also = second if not opposed and share >= SECOND_SHARES[1] and _go_together(emotion, second) else None
     reach = (0.6, 1.0, 1.2)[grade]
     valence, arousal = (0.5 + (value - 0.5) * reach for value in (target.valence, target.arousal))
     return Aim(emotion, grade, strength, colour_of, also, (valence, arousal, target.dominance or 0))

@@ -83,7 +83,7 @@ class _Director:
         closed = request.stated.decided | ({"camera", "body", "atmosphere"} if request.dialect == "edit" else set())
         self.open_channels = [each for each in request.settings.channels or CHANNELS if each not in closed]
 
-    def direct(self) -> list[Pick]:
+    def direct(self) -> None:
         for cue in self.forced:
             self._add(self._kept(cue))
         self._name_the_feeling()
@@ -91,7 +91,6 @@ class _Director:
             self._give_face(character, target)
         self._fill(self.request.settings.k, many=self._wants_many())
         self._fill(min(self.request.settings.k, ENOUGH), many=True)
-        return self.picks
 
     def _fill(self, count: int, many: bool) -> None:
         slots = self._slots(many)

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 from ..prompt.instruction import UNNAMED
-from ..prompt.phrases import Gender, Phrase
+from ..prompt.phrases import PRONOUN_GENDERS, Gender, Phrase
 from ..prompt.reading import Reading
 
 _PRONOUNS = {"female": ("she", "her", "her"), "male": ("he", "his", "him")}  # subject, possessive, object
-_GENDERS: dict[str, Gender] = {"she": "female", "her": "female", "he": "male", "his": "male", "him": "male"}
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ def _gender_by_pronoun(reading: Reading, character: Phrase) -> Gender:
     if any(each.head < character.head for each in rivals):
         return ""
     until_another = reading.words[: rivals[0].first if rivals else None]
-    found = {_GENDERS[word.lower] for word in until_another if word.lower in _GENDERS}
+    found = {PRONOUN_GENDERS[word.lower] for word in until_another if word.lower in PRONOUN_GENDERS}
     return found.pop() if len(found) == 1 else ""
 
 
